@@ -1,0 +1,143 @@
+import { Code, type Failure, hasCode, Refusal, unless, ZkError } from '../protocol/errors.ts';
+import { type Call, call, isCreate, type Op, ops, pathOf, stepsOf } from '../protocol/ops.ts';
+import { isWithin, QUOTA_ROOT, rebase } from '../protocol/paths.ts';
+import { EventType, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
+import type { Done } from './pipeline.ts';
+import type { Session } from './session.ts';
+import type { WatchEvent, Watcher } from './watches.ts';
+
+export interface ClientOptions {
+  chroot: string;
+  /** Refuse every write, giving this reason. */
+  readOnly: string | undefined;
+  /** Hears the events of watches that were set without a watcher of their own. */
+  watcher: Watcher;
+}
+
+const REMOVAL_EVENTS = [
+  [Watch.data | Watch.exist, EventType.DataWatchRemoved],
+  [Watch.child, EventType.ChildWatchRemoved],
+  [Watch.persistent | Watch.recursive, EventType.PersistentWatchRemoved],
+];
+
+/** A session seen through a chroot. Paths must already be valid. */
+export class Client {
+  readonly session: Session;
+  readonly options: ClientOptions;
+  /** The watcher that stands in the session's table for this client's own. */
+  readonly watcher: Watcher;
+  /** Server paths that have a quota, once they have been read; a write to the quota tree forgets them. */
+  quotas: ReadonlySet<string> | undefined;
+  private chrootIsMissing = false;
+
+  constructor(session: Session, options: ClientOptions) {
+    this.session = session;
+    this.options = options;
+    this.watcher = this.relay(options.watcher);
+  }
+
+  async open(): Promise<void> {
+    await this.session.open();
+    if (this.options.chroot === '/') return;
+    const probe = this.send(ops.exists, { path: '/', watch: false });
+    this.chrootIsMissing = await probe.then(
+      () => false,
+      (error: unknown) => hasCode(error, Code.NoNode),
+    );
+  }
+
+  toServer(path: string): string {
+    return rebase(path, '/', this.options.chroot);
+  }
+
+  /** A path outside the chroot passes through. */
+  fromServer(path: string): string {
+    const { chroot } = this.options;
+    return isWithin(path, chroot) ? rebase(path, chroot, '/') : path;
+  }
+
+  /** Wraps a watcher so that it hears paths as this client spells them. */
+  relay(watcher: Watcher): Watcher {
+    return (event: WatchEvent) => watcher({ ...event, path: event.path && this.fromServer(event.path) });
+  }
+
+  /** The same session without the chroot, for the nodes under /zookeeper. */
+  get outside(): Client {
+    if (this.options.chroot === '/') return this;
+    return new Client(this.session, { ...this.options, chroot: '/' });
+  }
+
+  assertWritable(): void {
+    if (this.options.readOnly) throw readOnlyFailure(this.options.readOnly);
+  }
+
+  submit<Reply>(request: Call<Reply>, done: Done<Reply>, watcher = this.watcher): void {
+    if (request.op.writes && this.options.readOnly) {
+      done(readOnlyFailure(this.options.readOnly), undefined as Reply);
+      return;
+    }
+    const isRooted = this.options.chroot !== '/';
+    const sent = isRooted ? this.rooted(request) : request;
+    if (this.quotas && sent.op.writes && stepsOf(sent).some((step) => isWithin(pathOf(step) ?? '', QUOTA_ROOT))) {
+      this.quotas = undefined;
+    }
+    this.session.submit(sent, isRooted ? this.unrooted(request, done as Done) : (done as Done), watcher);
+  }
+
+  run<Reply>(request: Call<Reply>, watcher?: Watcher): Promise<Reply> {
+    return new Promise((resolve, reject) =>
+      this.submit(request, (error, reply) => (error ? reject(error) : resolve(reply)), watcher),
+    );
+  }
+
+  send<Request extends object, Reply>(op: Op<Request, Reply>, request: Request, watcher?: Watcher): Promise<Reply> {
+    return this.run(call(op, request), watcher);
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return (await unless(Code.NoNode, this.send(ops.exists, { path, watch: false }))) !== undefined;
+  }
+
+  /** With `local`, the watches are forgotten here even if no server can be told. */
+  async removeWatches(path: string, type: number, local: boolean): Promise<void> {
+    if (!local || this.session.state !== 'CONNECTING') {
+      const request = this.send(ops.removeWatches, { path, type });
+      await (local ? unless(Code.NoWatcher, request) : request);
+    }
+    const serverPath = this.toServer(path);
+    const removed = this.session.watches.remove(serverPath, this.watcher, kindsOfWatcherType[type] ?? 0);
+    if (!removed) throw new ZkError(Code.NoWatcher, path);
+    for (const [kinds, event] of REMOVAL_EVENTS) {
+      if (removed & kinds) this.watcher({ state: 'SyncConnected', type: event, path: serverPath, zxid: -1n });
+    }
+  }
+
+  private rooted<Reply>(whole: Call<Reply>): Call<Reply> {
+    const { op, request } = whole;
+    const path = pathOf(whole);
+    if (path !== undefined) return { op, request: { ...request, path: this.toServer(path) } };
+    return 'calls' in request ? { op, request: { calls: stepsOf(whole).map((step) => this.rooted(step)) } } : whole;
+  }
+
+  private unrooted(request: Call, done: Done): Done {
+    const path = pathOf(request);
+    const { chroot } = this.options;
+    return (error, reply) => {
+      if (error instanceof ZkError) {
+        const failure = new ZkError(error.code, path);
+        if (this.chrootIsMissing && error.code === Code.NoNode) {
+          failure.message += ` (the chroot ${chroot} does not exist on the server)`;
+        }
+        return done(failure, undefined);
+      }
+      if (error) return done(error, undefined);
+      if (path !== undefined && 'stat' in (reply as object)) this.chrootIsMissing = false;
+      if (!isCreate(request.op)) return done(undefined, reply);
+      this.chrootIsMissing = false;
+      // Cut by length, as zkCli does: creating `/` reports an empty path.
+      done(undefined, { ...(reply as object), path: (reply as { path: string }).path.slice(chroot.length) });
+    };
+  }
+}
+
+const readOnlyFailure = (reason: string): Failure => new Refusal('ReadOnly', `Not sent: ${reason}`);

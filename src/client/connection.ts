@@ -1,0 +1,212 @@
+import { Code, Failure, ZkError } from '../protocol/errors.ts';
+import { FrameSizeError, FrameSplitter } from '../protocol/frames.ts';
+import {
+  type ConnectReply,
+  type ConnectRequest,
+  connectReply,
+  connectRequest,
+  MAX_HANDSHAKE,
+} from '../protocol/handshake.ts';
+import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
+import type { Link } from '../protocol/link.ts';
+import { type Op, ops, Xid } from '../protocol/ops.ts';
+import { Queue } from '../protocol/queue.ts';
+import { eventBody } from '../protocol/watches.ts';
+import { SessionEndedError, TooLargeError } from './errors.ts';
+
+/** A server puts no cap on a reply; this one is far above the listing of a node with millions of children. */
+const MAX_REPLY = 512 * 1024 * 1024;
+
+/** Stands in for an error code when the server does not know the opcode. */
+export const UNKNOWN_OPCODE = 1;
+
+/** `reply` is the decoded body, or after an error whatever cause the server gave. */
+export type OnReply = (code: number, reply: unknown) => void;
+
+export interface ConnectionListener {
+  event(type: number, path: string, zxid: bigint): void;
+  /** Everything received so far has been dispatched. */
+  caughtUp(): void;
+}
+
+/** The link closed in silence, which may pass: a server does that during an election. */
+export class HungUpError extends Error {
+  constructor() {
+    super('the server closed the connection');
+  }
+}
+
+const fixedXids = new Map<Op, number>([
+  [ops.auth, Xid.auth],
+  [ops.setWatches, Xid.setWatches],
+  [ops.setWatches2, Xid.setWatches],
+]);
+
+/** One link to one server: frames, the requests in flight, and heartbeats. */
+export class Connection {
+  /** Resolves with the cause once the link is gone. */
+  readonly closed: Promise<Error>;
+  lastZxid = 0n;
+  isOpen = true;
+  private readonly link: Link;
+  private readonly listener: ConnectionListener;
+  private readonly splitter = new FrameSplitter(MAX_HANDSHAKE);
+  private readonly outbox = new Writer();
+  private readonly inFlight = new Queue<{ xid: number; op: Op; onReply: OnReply }>();
+  /** For each unanswered ping, the xid of the request just before it. */
+  private readonly pings = new Queue<number>();
+  private onHandshake: ((reply: ConnectReply) => void) | undefined;
+  private onClosed!: (cause: Error) => void;
+  private lastXid = 0;
+  private heartbeat: NodeJS.Timeout | undefined;
+  private silentBeats = 0;
+  private paused = false;
+
+  constructor(link: Link, listener: ConnectionListener) {
+    this.link = link;
+    this.listener = listener;
+    this.closed = new Promise((resolve) => {
+      this.onClosed = resolve;
+    });
+    link.listen({ data: (chunk) => this.receive(chunk), closed: (cause) => this.drop(cause ?? new HungUpError()) });
+  }
+
+  shakeHands(request: ConnectRequest): Promise<ConnectReply> {
+    const mark = this.outbox.beginFrame();
+    connectRequest.write(this.outbox, request);
+    this.outbox.endFrame(mark);
+    return this.awaited((resolve) => {
+      this.onHandshake = resolve;
+    });
+  }
+
+  /** One request outside the pipeline, to set a connection up. */
+  ask<Request, Reply>(op: Op<Request, Reply>, request: Request): Promise<Reply> {
+    return this.awaited((resolve, reject) =>
+      this.send(op, request, (code, reply) => (code === Code.Ok ? resolve(reply as Reply) : reject(new ZkError(code)))),
+    );
+  }
+
+  /** Queues a request for the next `flush` and returns its size. */
+  send(op: Op, request: unknown, onReply: OnReply, limit = Number.POSITIVE_INFINITY): number {
+    this.lastXid = (this.lastXid % 0x7ffffffe) + 1;
+    const xid = fixedXids.get(op) ?? this.lastXid;
+    const size = this.encode(xid, op, request, limit);
+    this.inFlight.push({ xid, op, onReply });
+    return size;
+  }
+
+  /** A reply to this proves that the server has dealt with everything before it. */
+  ping(): void {
+    this.encode(Xid.ping, ops.ping, {}, Number.POSITIVE_INFINITY);
+    this.pings.push(this.lastXid);
+  }
+
+  flush(): void {
+    if (this.outbox.length > 0) this.link.send(this.outbox.take());
+  }
+
+  /** Silence is counted in beats, not by the clock, so that a suspended process does not blame the server. */
+  startHeartbeat(timeout: number): void {
+    const beat = (): void => {
+      if (!this.paused && ++this.silentBeats > 4) {
+        this.drop(new Error(`no answer for ${Math.round((timeout * 2) / 3000)} s`));
+        return;
+      }
+      this.ping();
+      this.flush();
+    };
+    if (this.isOpen) this.heartbeat = setInterval(beat, timeout / 6);
+  }
+
+  /** Stops or resumes reading, so that replies wait at the server rather than in memory. */
+  setPaused(paused: boolean): void {
+    this.paused = paused;
+    if (paused) this.link.pause();
+    else this.link.resume();
+  }
+
+  drop(cause: Error): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    clearInterval(this.heartbeat);
+    this.link.destroy();
+    this.onClosed(cause);
+  }
+
+  private awaited<T>(start: (resolve: (value: T) => void, reject: (error: Error) => void) => void): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.closed.then(reject);
+      start(resolve, reject);
+      this.flush();
+    });
+  }
+
+  private encode(xid: number, op: Op, request: unknown, limit: number): number {
+    const { outbox } = this;
+    const mark = outbox.beginFrame();
+    outbox.int(xid);
+    outbox.int(op.code);
+    op.request.write(outbox, request);
+    const size = outbox.endFrame(mark);
+    if (size <= limit) return size;
+    outbox.truncate(mark);
+    throw new TooLargeError(size, limit);
+  }
+
+  private receive(chunk: Buffer): void {
+    this.silentBeats = 0;
+    this.splitter.push(chunk);
+    try {
+      for (let frame = this.splitter.next(); frame && this.isOpen; frame = this.splitter.next()) this.dispatch(frame);
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      const isTlsAlert = error instanceof FrameSizeError && error.letters.startsWith('\x15\x03');
+      this.drop(isTlsAlert ? new TlsPortError() : new Error('it does not answer as ZooKeeper does'));
+    }
+    this.listener.caughtUp();
+  }
+
+  private dispatch(frame: Reader): void {
+    if (this.onHandshake) {
+      this.onHandshake(connectReply.read(frame));
+      this.onHandshake = undefined;
+      this.splitter.limit = MAX_REPLY;
+      return;
+    }
+    const xid = frame.int();
+    const zxid = frame.long();
+    const code = frame.int();
+    if (code === Code.SessionClosedRequireSasl) {
+      const advice = 'this server requires a login: give --auth, or a JAAS file';
+      this.drop(new SessionEndedError('AuthRequired', `${new ZkError(code).message} (${advice})`));
+    } else if (xid === Xid.event) {
+      const { type, path } = eventBody.read(frame);
+      this.listener.event(type, path, zxid);
+    } else if (xid === Xid.ping) {
+      // Up to 3.4.5 an unknown opcode is passed over in silence.
+      const oldest = this.inFlight.at(0);
+      if (this.pings.shift() === oldest?.xid && oldest?.op.since)
+        this.inFlight.shift()?.onReply(UNKNOWN_OPCODE, undefined);
+    } else {
+      this.answer(xid, zxid, code, frame);
+    }
+  }
+
+  private answer(xid: number, zxid: bigint, code: number, frame: Reader): void {
+    const request = this.inFlight.at(0);
+    if (request?.xid !== xid) throw new MalformedError('a reply is out of order');
+    if (zxid > this.lastZxid) this.lastZxid = zxid;
+    let reply: unknown;
+    if (code === Code.Ok) reply = request.op.reply.read(frame);
+    else if (code === Code.SystemError && frame.remaining > 0) reply = frame.string();
+    this.inFlight.shift();
+    request.onReply(code === Code.Unimplemented && zxid === -1n ? UNKNOWN_OPCODE : code, reply);
+  }
+}
+
+export class TlsPortError extends Failure {
+  constructor() {
+    super('TlsRequired', 'that port speaks TLS: set zookeeper.client.secure=true in -client-configuration');
+  }
+}

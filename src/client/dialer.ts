@@ -1,0 +1,64 @@
+import { causeOf, Failure, systemCode } from '../protocol/errors.ts';
+import type { Endpoint } from '../protocol/link.ts';
+import { HungUpError } from './connection.ts';
+import { SessionEndedError } from './errors.ts';
+
+/** How long a first connection waits for servers that hang up, as they do during an election. */
+const ELECTION_MS = 3000;
+const PAUSE_MS = { first: 25, longest: 1000 };
+
+export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+const mayPass = (error: unknown): boolean => error instanceof HungUpError || systemCode(error) === 'ECONNRESET';
+
+/** Tries a list of servers in turn, from a random order so that many clients spread out. */
+export class Dialer {
+  readonly endpoints: readonly Endpoint[];
+  private next = 0;
+
+  constructor(endpoints: readonly Endpoint[]) {
+    this.endpoints = endpoints
+      .map((endpoint) => ({ endpoint, rank: Math.random() }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ endpoint }) => endpoint);
+  }
+
+  prefer(endpoint: Endpoint): void {
+    this.next = this.endpoints.indexOf(endpoint);
+  }
+
+  /** A patient caller keeps trying for the whole timeout, even when every server refuses. */
+  async dial<T>(
+    timeout: number,
+    patient: boolean,
+    attempt: (endpoint: Endpoint, wait: number) => Promise<T>,
+  ): Promise<T> {
+    const start = Date.now();
+    const left = (): number => start + timeout - Date.now();
+    const failures = new Map<Endpoint, unknown>();
+    for (let pause = PAUSE_MS.first; ; pause = Math.min(pause * 2, PAUSE_MS.longest)) {
+      for (let tried = 0; tried < this.endpoints.length && (left() > 0 || tried === 0); tried++) {
+        const endpoint = this.endpoints[this.next++ % this.endpoints.length];
+        try {
+          return await attempt(endpoint, Math.max(1, Math.min(timeout / this.endpoints.length, left())));
+        } catch (error) {
+          if (error instanceof SessionEndedError) throw error;
+          failures.set(endpoint, error);
+        }
+      }
+      const hopeful = patient || (Date.now() - start < ELECTION_MS && [...failures.values()].some(mayPass));
+      if (!hopeful || left() <= pause * 1.5) throw unreachable(failures);
+      await sleep(pause * (0.5 + Math.random()));
+    }
+  }
+}
+
+function unreachable(failures: Map<Endpoint, unknown>): Failure {
+  const explain = ({ secure }: Endpoint, error: unknown): string => {
+    if (!mayPass(error)) return causeOf(error);
+    const guess = secure ? 'refuse our certificate or not speak TLS' : 'be a TLS port';
+    return `it closed the connection; it may ${guess}, lack a quorum or have too many clients`;
+  };
+  const causes = [...failures].map(([endpoint, error]) => `${endpoint.name} (${explain(endpoint, error)})`);
+  return new Failure('Unreachable', `Cannot connect to ${causes.sort().join(', ')}`);
+}

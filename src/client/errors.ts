@@ -1,0 +1,41 @@
+import { Failure, Refusal } from '../protocol/errors.ts';
+
+/** A request that got no reply. */
+export class UnansweredError extends Failure {
+  /** It left this machine, so a write may have been applied. */
+  readonly sent: boolean;
+  readonly reason: string;
+
+  constructor(reason: string, sent: boolean, writes: boolean) {
+    const outcome = sent ? 'The write may or may not have been applied' : 'The write was not sent';
+    super(sent && writes ? 'OutcomeUnknown' : 'ConnectionLoss', writes ? `${reason}. ${outcome}` : reason);
+    this.sent = sent;
+    this.reason = reason;
+  }
+}
+
+/** A request that was withdrawn before it was sent. */
+export class InterruptedError extends Failure {
+  constructor() {
+    super('Interrupted', 'Interrupted');
+  }
+}
+
+export class UnsupportedError extends Failure {
+  constructor(since: string | undefined) {
+    super('Unimplemented', `This server is too old for that: it needs ZooKeeper ${since} or later`);
+  }
+}
+
+export class TooLargeError extends Refusal {
+  constructor(size: number, limit: number) {
+    super(
+      'TooLarge',
+      `Not sent: the request is ${size} bytes, over the limit of ${limit}` +
+        ' (jute.maxbuffer; if the server allows more, set it in -client-configuration or JVMFLAGS)',
+    );
+  }
+}
+
+/** The session cannot go on, whichever server is asked. */
+export class SessionEndedError extends Failure {}

@@ -1,0 +1,29 @@
+import { Code, hasCode } from '../protocol/errors.ts';
+import { isWithin, lineage, QUOTA_ROOT } from '../protocol/paths.ts';
+import { LIMITS_NAME, quotaSubject } from '../protocol/quota.ts';
+import type { Client } from './client.ts';
+import { walk } from './walk.ts';
+
+/** Reads which server paths have a quota. A part of the quota tree that may not be read counts as having one. */
+export async function readQuotas(client: Client): Promise<void> {
+  const subjects = new Set<string>();
+  try {
+    for await (const batch of walk(client.outside, QUOTA_ROOT, { unsorted: true })) {
+      for (const { path, children, error } of batch) {
+        if (error || (children.includes(LIMITS_NAME) && path !== QUOTA_ROOT)) subjects.add(quotaSubject(path));
+      }
+    }
+  } catch (error) {
+    if (hasCode(error, Code.NoAuth)) subjects.add('/');
+    else if (!hasCode(error, Code.NoNode)) throw error;
+  }
+  client.quotas = subjects;
+}
+
+/** Whether a write to `path` has to wait for the writes before it, because a server counts quotas late. */
+export function isUnderQuota(client: Client, path: string): boolean {
+  const { quotas } = client;
+  const serverPath = client.toServer(path);
+  if (!quotas || isWithin(serverPath, QUOTA_ROOT)) return true;
+  return quotas.size > 0 && (quotas.has('/') || lineage(serverPath).some((above) => quotas.has(above)));
+}

@@ -1,0 +1,26 @@
+/** How much unused allowance is kept, so that timer jitter does not lower the rate and idling earns no burst. */
+const SLACK_MS = 10;
+
+/** Spaces operations out evenly, at so many a second. */
+export class RateLimit {
+  readonly perSecond: number;
+  private nextAt = 0;
+
+  constructor(perSecond: number) {
+    this.perSecond = perSecond;
+  }
+
+  /** How many operations may share one request. */
+  get batch(): number {
+    return Math.max(1, Math.floor(this.perSecond / 20));
+  }
+
+  /** Milliseconds until the next operation may go; 0 for now. */
+  wait(): number {
+    return Math.max(0, this.nextAt - process.uptime() * 1000);
+  }
+
+  spend(operations: number): void {
+    this.nextAt = Math.max(this.nextAt, process.uptime() * 1000 - SLACK_MS) + (operations * 1000) / this.perSecond;
+  }
+}

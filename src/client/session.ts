@@ -1,0 +1,266 @@
+import { Code, causeOf, type Failure, hasCode } from '../protocol/errors.ts';
+import { NO_PASSWORD } from '../protocol/handshake.ts';
+import type { Endpoint } from '../protocol/link.ts';
+import { type Call, call, MAX_REQUEST, ops } from '../protocol/ops.ts';
+import { hex } from '../protocol/stat.ts';
+import { EventType } from '../protocol/watches.ts';
+import { Connection } from './connection.ts';
+import { Dialer, sleep } from './dialer.ts';
+import { InterruptedError, SessionEndedError, UnansweredError } from './errors.ts';
+import { askWord } from './four-letter-word.ts';
+import { type Done, ExpectedDrop, Pipeline } from './pipeline.ts';
+import type { RateLimit } from './rate.ts';
+import { type SaslLogin, saslLogin } from './sasl.ts';
+import { type KeeperState, SessionWatches, setsWatch, type Watcher } from './watches.ts';
+
+export interface Credential {
+  scheme: string;
+  credentials: Buffer | null;
+}
+
+export interface SessionOptions {
+  endpoints: readonly Endpoint[];
+  timeout: number;
+  credentials?: readonly Credential[];
+  sasl?: SaslLogin;
+  /** Accept a server that has lost its quorum and serves only reads. */
+  allowReadOnly?: boolean;
+  /** Keep trying for the whole timeout even when every server refuses. */
+  waitForConnection?: boolean;
+  maxRequest?: number;
+  rate?: RateLimit;
+}
+
+export type SessionState = 'CONNECTING' | 'CONNECTED' | 'CONNECTEDREADONLY' | 'CLOSED';
+
+/** How long leaving waits for a server to confirm it. After that the session is left to time out. */
+const CLOSE_WAIT_MS = 3000;
+const WRITABLE_POLL_MS = 2000;
+
+/** A ZooKeeper session: it moves from server to server, keeping its id, identities and watches, until it ends. */
+export class Session {
+  readonly options: SessionOptions;
+  readonly watches = new SessionWatches();
+  state: SessionState = 'CONNECTING';
+  id = 0n;
+  timeout: number;
+  /** Hears of changes of state. */
+  onState: (state: KeeperState) => void = () => {};
+  /** Hears why the session ended, unless it was closed on purpose. */
+  onLost: (error: Failure) => void = () => {};
+  /** While set, new calls fail at once, which is how a running command is stopped. */
+  interrupted = false;
+  private readonly dialer: Dialer;
+  private readonly pipeline: Pipeline;
+  private readonly credentials: Credential[];
+  private connection: Connection | undefined;
+  private password: Buffer = NO_PASSWORD;
+  private lastZxid = 0n;
+  /** An id from a read-only server means nothing to the others. */
+  private hasMetWritable = false;
+  private closing = false;
+
+  constructor(options: SessionOptions) {
+    this.options = options;
+    this.timeout = options.timeout;
+    this.credentials = [...(options.credentials ?? [])];
+    this.dialer = new Dialer(options.endpoints);
+    this.pipeline = new Pipeline(options.maxRequest ?? MAX_REQUEST, options.rate);
+  }
+
+  get isAlive(): boolean {
+    return this.state !== 'CLOSED';
+  }
+
+  async open(): Promise<void> {
+    try {
+      // A little short, so that the failure is reported within the timeout.
+      await this.connect(this.timeout * 0.95, this.options.waitForConnection === true);
+    } catch (error) {
+      this.end(causeOf(error));
+      throw error;
+    }
+  }
+
+  /** `done` is called once, in the order of the replies and of the events between them. */
+  submit(request: Call, done: Done, watcher: Watcher): void {
+    if (this.interrupted) done(new InterruptedError(), undefined);
+    else if (!this.isAlive)
+      done(new UnansweredError('The session has ended', false, request.op.writes === true), undefined);
+    else if (!setsWatch(request)) this.pipeline.submit(request, done);
+    else {
+      this.pipeline.submit(request, (error, reply) => {
+        this.watches.register(request, error, watcher);
+        done(error, reply);
+      });
+    }
+  }
+
+  /** Adds an identity for as long as the session lasts. A refusal costs only the connection. */
+  authenticate(credential: Credential): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const done: Done = (error) => {
+        if (hasCode(error, Code.AuthFailed)) {
+          this.connection?.drop(new ExpectedDrop());
+          this.onState('AuthFailed');
+          return reject(authRefused(credential));
+        }
+        if (error) return reject(error);
+        this.credentials.push(credential);
+        resolve();
+      };
+      this.submit(call(ops.auth, { type: 0, ...credential }), done, () => {});
+    });
+  }
+
+  /** Withdraws the calls that have not been sent, and refuses new ones until `interrupted` is cleared. */
+  interrupt(): void {
+    this.interrupted = true;
+    this.pipeline.withdraw();
+    // A session that has not opened yet has nothing to keep.
+    if (this.id === 0n) this.end('Interrupted');
+  }
+
+  /** Gives up on the replies that are still due. */
+  hangUp(reason: string): void {
+    this.connection?.drop(new ExpectedDrop());
+    this.pipeline.abandon(reason);
+  }
+
+  setPaused(paused: boolean): void {
+    this.pipeline.setPaused(paused);
+  }
+
+  /** Ends the session, and with it its ephemerals. */
+  async close(): Promise<void> {
+    if (!this.isAlive) return;
+    this.closing = true;
+    this.pipeline.withdraw();
+    this.setPaused(false);
+    if (this.id !== 0n) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise((resolve) => {
+        timer = setTimeout(resolve, CLOSE_WAIT_MS);
+        this.pipeline.submit(call(ops.closeSession, {}), () => resolve(this.end('The session was closed')));
+      });
+      clearTimeout(timer);
+    }
+    this.end('The session was closed');
+    this.onState('Closed');
+  }
+
+  private async connect(timeout: number, patient: boolean): Promise<void> {
+    const [connection, endpoint] = await this.dialer.dial(timeout, patient, (each, wait) => this.attempt(each, wait));
+    if (!endpoint.local) connection.startHeartbeat(this.timeout);
+    connection.closed.then((cause) => this.recover(connection, endpoint, cause));
+    if (this.state === 'CONNECTEDREADONLY') void this.seekWritable(connection, endpoint);
+    this.pipeline.attach(connection);
+  }
+
+  private async attempt(endpoint: Endpoint, wait: number): Promise<[Connection, Endpoint]> {
+    const link = await endpoint.open();
+    const connection = new Connection(link, {
+      event: (type, path, zxid) => {
+        for (const watcher of this.watches.fire(type, path)) watcher({ state: 'SyncConnected', type, path, zxid });
+      },
+      caughtUp: () => this.pipeline.pump(),
+    });
+    this.connection = connection;
+    const timer = setTimeout(() => connection.drop(new Error(`no answer in ${Math.round(wait)} ms`)), wait);
+    try {
+      if (!this.isAlive) throw new InterruptedError();
+      this.state = await this.establish(connection);
+      return [connection, endpoint];
+    } catch (error) {
+      connection.drop(error as Error);
+      throw this.isAlive ? error : new SessionEndedError('Interrupted', 'Interrupted');
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async establish(connection: Connection): Promise<SessionState> {
+    const resumes = this.hasMetWritable;
+    const reply = await connection.shakeHands({
+      protocol: 0,
+      lastZxid: this.lastZxid,
+      timeout: this.options.timeout,
+      sessionId: resumes ? this.id : 0n,
+      password: resumes ? this.password : NO_PASSWORD,
+      readOnly: this.options.allowReadOnly === true,
+    });
+    if (reply.timeout <= 0) throw this.expired();
+    this.id = reply.sessionId;
+    this.timeout = reply.timeout;
+    this.password = Buffer.from(reply.password ?? NO_PASSWORD);
+    this.hasMetWritable ||= !reply.readOnly;
+    if (this.options.sasl) await saslLogin(connection, this.options.sasl);
+    for (const credential of this.credentials) {
+      await connection.ask(ops.auth, { type: 0, ...credential }).catch((error: unknown) => {
+        throw hasCode(error, Code.AuthFailed) ? authRefused(credential) : error;
+      });
+    }
+    await this.watches.restore(connection, this.lastZxid);
+    return reply.readOnly ? 'CONNECTEDREADONLY' : 'CONNECTED';
+  }
+
+  private async recover(connection: Connection, endpoint: Endpoint, cause: Error): Promise<void> {
+    if (!this.isAlive) return;
+    if (connection.lastZxid > this.lastZxid) this.lastZxid = connection.lastZxid;
+    const before = this.state;
+    const quiet = cause instanceof ExpectedDrop;
+    this.state = 'CONNECTING';
+    try {
+      if (cause instanceof SessionEndedError) throw cause;
+      if (!quiet && !this.closing) this.onState('Disconnected');
+      this.pipeline.detach(`Lost the connection to ${endpoint.name} (${causeOf(cause)})`);
+      await this.connect(this.timeout, true);
+      if (this.closing || (quiet && this.state === before)) return;
+      this.onState((this.state as SessionState) === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly');
+    } catch (error) {
+      if (!this.isAlive) return;
+      const failure = error instanceof SessionEndedError ? error : this.expired(causeOf(error));
+      if (!this.closing) this.onState(failure.kind === 'SessionExpired' ? 'Expired' : 'AuthFailed');
+      this.end(failure.message);
+      if (!this.closing) this.onLost(failure);
+    }
+  }
+
+  /** On a read-only server, moves as soon as another one takes writes. */
+  private async seekWritable(connection: Connection, current: Endpoint): Promise<void> {
+    while (connection.isOpen) {
+      await sleep(WRITABLE_POLL_MS);
+      for (const endpoint of this.dialer.endpoints.filter((each) => each !== current)) {
+        const answer = await askWord(endpoint, 'isro', WRITABLE_POLL_MS).catch(causeOf);
+        if (answer !== 'rw' || !connection.isOpen || !this.pipeline.isIdle) continue;
+        this.dialer.prefer(endpoint);
+        connection.drop(new ExpectedDrop());
+      }
+    }
+  }
+
+  private expired(cause?: string): SessionEndedError {
+    const summary = `Session ${hex(this.id)} has expired, and its ephemeral nodes and watches with it`;
+    return new SessionEndedError('SessionExpired', cause ? `${summary}. ${cause}` : summary);
+  }
+
+  private end(reason: string): void {
+    this.state = 'CLOSED';
+    this.connection?.drop(new ExpectedDrop());
+    this.pipeline.abandon(reason);
+  }
+}
+
+// The scheme is quoted only if it looks like one: a slip can put the password in its place.
+const authRefused = ({ scheme }: Credential): Failure =>
+  new SessionEndedError(
+    'AuthFailed',
+    `Authentication failed: the server refused ${/^[a-z0-9]{1,8}$/.test(scheme) ? `the scheme "${scheme}"` : 'that scheme'} or its credentials`,
+  );
+
+export const stateEvent = (state: KeeperState): Parameters<Watcher>[0] => ({
+  state,
+  type: EventType.None,
+  path: null,
+  zxid: -1n,
+});

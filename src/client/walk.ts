@@ -1,0 +1,111 @@
+import { Code, type Failure, hasCode } from '../protocol/errors.ts';
+import { call, ops } from '../protocol/ops.ts';
+import { childOf } from '../protocol/paths.ts';
+import type { Client } from './client.ts';
+
+export interface Visit {
+  path: string;
+  /** 0 at the walk's root. */
+  depth: number;
+  children: readonly string[];
+  /** Why the node could not be listed. */
+  error: Failure | undefined;
+}
+
+export interface WalkOptions {
+  /** Keep the server's order of children instead of sorting them. */
+  unsorted?: boolean;
+  /** Leave a child watch on every node. */
+  watch?: boolean;
+  /** Leaves out a child and everything below it. */
+  skip?(path: string, depth: number): boolean;
+}
+
+/** How far ahead of its consumer the walk reads, in nodes. */
+const LOOKAHEAD = 8192;
+
+/** A link in the list of what is still to be yielded, in order. */
+class Step implements Visit {
+  path: string;
+  depth: number;
+  children: readonly string[] = [];
+  error: Failure | undefined = undefined;
+  listed = false;
+  /** How many of the children have steps of their own. */
+  opened = 0;
+  next: Step | undefined;
+  /** Set on a placeholder that stands for the children of `parent` that have no step yet. */
+  parent: Step | undefined;
+
+  constructor(path: string, depth: number, next: Step | undefined, parent?: Step) {
+    this.path = path;
+    this.depth = depth;
+    this.next = next;
+    this.parent = parent;
+  }
+}
+
+/**
+ * Yields a subtree in batches, depth first, each node before its children. Many listings are in flight at once,
+ * and memory follows the widest nodes, not the size of the tree. A node that vanishes meanwhile is left out.
+ */
+export async function* walk(client: Client, root: string, options: WalkOptions = {}): AsyncGenerator<Visit[]> {
+  const { unsorted = false, watch = false, skip } = options;
+  const head = new Step('', -1, undefined);
+  let wake = (): void => {};
+
+  const open = (after: Step, path: string, depth: number): Step => {
+    const step = new Step(path, depth, after.next);
+    after.next = step;
+    client.submit(call(ops.getChildren, { path, watch }), (error, reply) => {
+      step.listed = true;
+      step.error = error;
+      if (!error && reply.children.length > 0) {
+        const names = skip ? reply.children.filter((name) => !skip(childOf(path, name), depth + 1)) : reply.children;
+        step.children = unsorted ? names : (names as string[]).sort();
+        step.next = new Step(path, depth, step.next, step);
+      }
+      wake();
+    });
+    return step;
+  };
+
+  const readAhead = (): void => {
+    let at = head;
+    for (let seen = 0; at.next && seen < LOOKAHEAD; seen++) {
+      const { parent } = at.next;
+      if (!parent) at = at.next;
+      else if (parent.opened === parent.children.length) at.next = at.next.next;
+      else at = open(at, childOf(parent.path, parent.children[parent.opened++]), parent.depth + 1);
+    }
+  };
+
+  open(head, root, 0);
+  while (head.next) {
+    if (!head.next.listed) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    const batch: Visit[] = [];
+    for (let step: Step | undefined = head.next; step?.listed; step = head.next) {
+      head.next = step.next;
+      step.next = undefined;
+      if (step.error && (step.depth === 0 || !hasCode(step.error, Code.NoAuth)) && !isGone(step)) throw step.error;
+      if (!isGone(step)) batch.push(step);
+    }
+    readAhead();
+    if (batch.length > 0) yield batch;
+  }
+}
+
+const isGone = ({ depth, error }: Step): boolean => depth > 0 && hasCode(error, Code.NoNode);
+
+/** Like `walk`, but fails at a node that may not be listed. */
+export async function* walkAll(client: Client, root: string, options?: WalkOptions): AsyncGenerator<Visit[]> {
+  for await (const batch of walk(client, root, options)) {
+    const refused = batch.findIndex(({ error }) => error);
+    yield refused === -1 ? batch : batch.slice(0, refused);
+    if (refused !== -1) throw batch[refused].error;
+  }
+}

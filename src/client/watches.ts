@@ -1,0 +1,60 @@
+import { Code, type Failure, hasCode } from '../protocol/errors.ts';
+import { type Call, ops } from '../protocol/ops.ts';
+import { kindOfWatchMode, Watch, WatchTable } from '../protocol/watches.ts';
+import type { Connection } from './connection.ts';
+
+export type KeeperState = 'SyncConnected' | 'ConnectedReadOnly' | 'Disconnected' | 'Expired' | 'Closed' | 'AuthFailed';
+
+export interface WatchEvent {
+  state: KeeperState;
+  type: number;
+  /** Null for a change of state. */
+  path: string | null;
+  /** -1 unless a server from 3.9 on gave it. */
+  zxid: bigint;
+}
+
+export type Watcher = (event: WatchEvent) => void;
+
+/** Characters of paths in one setWatches request, which has to fit in `jute.maxbuffer`. */
+const BATCH_CHARACTERS = 128 * 1024;
+
+const LISTS = ['data', 'exist', 'child', 'persistent', 'recursive'] as const;
+
+export const setsWatch = ({ op, request }: Call): boolean =>
+  op === ops.addWatch || ('watch' in request && request.watch === true);
+
+/** The watches that a session has set, so that it can pass events on and set them again after a reconnection. */
+export class SessionWatches extends WatchTable<Watcher> {
+  /** Notes the watch that a call has left on the server, given how it came out. */
+  register({ op, request }: Call, error: Failure | undefined, watcher: Watcher): void {
+    const { path, mode } = request as { path: string; mode: number };
+    if (op === ops.exists && hasCode(error, Code.NoNode)) this.add(path, watcher, Watch.exist);
+    else if (error) return;
+    else if (op === ops.addWatch) this.add(path, watcher, kindOfWatchMode[mode]);
+    else this.add(path, watcher, op === ops.exists || op === ops.getData ? Watch.data : Watch.child);
+  }
+
+  /** The server fires at once those whose node has changed since `zxid`. */
+  async restore(connection: Connection, zxid: bigint): Promise<void> {
+    const watches = [...this];
+    for (let next = 0; next < watches.length; ) {
+      const lists: Record<(typeof LISTS)[number], string[]> = {
+        data: [],
+        exist: [],
+        child: [],
+        persistent: [],
+        recursive: [],
+      };
+      for (let size = 0; size < BATCH_CHARACTERS && next < watches.length; next++) {
+        const { path, kinds } = watches[next];
+        for (const list of LISTS.filter((name) => kinds & Watch[name])) {
+          lists[list].push(path);
+          size += path.length + 2;
+        }
+      }
+      const needsNewer = lists.persistent.length + lists.recursive.length > 0;
+      await connection.ask(needsNewer ? ops.setWatches2 : ops.setWatches, { zxid, ...lists });
+    }
+  }
+}

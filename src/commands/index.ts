@@ -1,0 +1,10 @@
+import type { Family } from '../shell/command.ts';
+import { access } from './access.ts';
+import { ensemble } from './ensemble.ts';
+import { quotas } from './quotas.ts';
+import { reading } from './read.ts';
+import { theShell } from './shell.ts';
+import { watches } from './watches.ts';
+import { writing } from './write.ts';
+
+export const families: readonly Family[] = [reading, writing, access, watches, quotas, ensemble, theShell];

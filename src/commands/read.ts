@@ -1,0 +1,168 @@
+import type { Client } from '../client/client.ts';
+import { UnsupportedError } from '../client/errors.ts';
+import { walkAll } from '../client/walk.ts';
+import { Failure, ZkError } from '../protocol/errors.ts';
+import { call, ops } from '../protocol/ops.ts';
+import { childOf } from '../protocol/paths.ts';
+import type { Stat } from '../protocol/stat.ts';
+import { command, type Exchange, exchange, type Family, flag, optional, required } from '../shell/command.ts';
+import * as kinds from '../shell/kinds.ts';
+import { bracketed, type Result, statBlock } from '../shell/result.ts';
+import { hexDump } from './hex-dump.ts';
+import { deprecated, watchWord } from './legacy.ts';
+
+const path = required(kinds.path);
+
+function list(path: string, watch: boolean, withStat: boolean | undefined, preface?: Result): Exchange {
+  return exchange<{ children: readonly string[]; stat?: Stat }>({
+    call: call(withStat ? ops.getChildren2 : ops.getChildren, { path, watch }),
+    preface,
+    result({ children, stat }) {
+      const names = children.toSorted();
+      return { text: stat ? [bracketed(names), { stat }] : [bracketed(names)], json: { path, children: names, stat } };
+    },
+  });
+}
+
+const pathLines = (paths: string[]): Result => ({
+  text: [paths.join('\n')],
+  get json() {
+    return paths.map((each) => ({ path: each }));
+  },
+});
+
+/** zkCli's order: a node's children together, then what lies below each of them. */
+async function* listRecursively(
+  client: Client,
+  root: string,
+  watch: boolean,
+  preface?: Result,
+): AsyncGenerator<Result> {
+  if (preface) yield preface;
+  if (watch) await client.send(ops.getData, { path: root, watch });
+  for await (const batch of walkAll(client, root, { watch })) {
+    const paths = batch[0]?.depth === 0 ? [root] : [];
+    for (const visit of batch) for (const name of visit.children) paths.push(childOf(visit.path, name));
+    if (paths.length > 0) yield pathLines(paths);
+  }
+}
+
+const ls = command({
+  name: 'ls',
+  summary: "List a node's children",
+  options: {
+    s: flag('also show the Stat'),
+    w: flag('watch for the next change to the children'),
+    R: flag('list the whole subtree, a path a line'),
+  },
+  args: { path, watch: watchWord },
+  examples: ['ls /', 'ls -R /app'],
+  run({ path, s, w, R, watch }, { client }) {
+    const preface = deprecated(watch, 'ls path [watch]', 'ls [-w] path');
+    const watches = w === true || watch !== undefined;
+    return R ? listRecursively(client, path, watches, preface) : list(path, watches, s, preface);
+  },
+});
+
+const ls2 = command({
+  name: 'ls2',
+  summary: "ZooKeeper 3.4's spelling of ls -s",
+  args: { path, watch: watchWord },
+  examples: ['ls2 /app'],
+  run: ({ path, watch }) => list(path, watch !== undefined, true),
+});
+
+export const NULL_VALUE = Buffer.from('null');
+
+const get = command({
+  name: 'get',
+  summary: "Show a node's data",
+  options: {
+    s: flag('also show the Stat'),
+    w: flag('watch for the next change to the data'),
+    b: flag('show the data as base64'),
+    x: flag('show the data as a hex dump'),
+  },
+  args: { path, watch: watchWord },
+  examples: ['get /app/config', 'get -s -w /app/config'],
+  run: ({ path, s, w, b, x, watch }) =>
+    exchange({
+      call: call(ops.getData, { path, watch: w === true || watch !== undefined }),
+      preface: deprecated(watch, 'get path [watch]', 'get [-s] [-w] path'),
+      result({ data, stat }) {
+        const value = data ?? NULL_VALUE;
+        const encoded = x ? hexDump(value) : b && value.toString('base64');
+        return {
+          text: [typeof encoded === 'string' ? encoded : { line: value }, statBlock(stat, s)],
+          json: { path, data, stat },
+        };
+      },
+    }),
+});
+
+const stat = command({
+  name: 'stat',
+  summary: "Show a node's Stat",
+  options: { w: flag('watch for the node to be created, changed or deleted') },
+  args: { path, watch: watchWord },
+  examples: ['stat /app'],
+  run: ({ path, w, watch }) =>
+    exchange({
+      call: call(ops.exists, { path, watch: w === true || watch !== undefined }),
+      preface: deprecated(watch, 'stat path [watch]', 'stat [-w] path'),
+      result: ({ stat }) => ({ text: [{ stat }], json: { path, stat } }),
+    }),
+});
+
+async function countByWalking(client: Client, path: string): Promise<{ count: number }> {
+  let count = -1;
+  for await (const batch of walkAll(client, path, { unsorted: true })) count += batch.length;
+  return { count };
+}
+
+const getAllChildrenNumber = command({
+  name: 'getAllChildrenNumber',
+  summary: 'Count all the nodes below a node',
+  args: { path },
+  examples: ['getAllChildrenNumber /'],
+  async *run({ path }, { client }) {
+    const { count } = await client.send(ops.getAllChildrenNumber, { path }).catch((error: unknown) => {
+      if (error instanceof UnsupportedError) return countByWalking(client, path);
+      throw error;
+    });
+    yield { text: [String(count)], json: { path, count } };
+  },
+});
+
+const getEphemerals = command({
+  name: 'getEphemerals',
+  summary: "List this session's ephemeral nodes",
+  details:
+    'The path is a plain prefix. As in zkCli, it and the results are full paths that take no notice of a chroot.',
+  args: { path: optional(kinds.path) },
+  examples: ['getEphemerals', 'getEphemerals /app'],
+  run: ({ path = '/' }) =>
+    exchange({
+      call: call(ops.getEphemerals, { prefix: path }),
+      result: ({ paths }) => ({ text: [bracketed(paths)], json: { paths } }),
+    }),
+});
+
+const sync = command({
+  name: 'sync',
+  summary: 'Wait until this server has caught up with the leader',
+  args: { path },
+  examples: ['sync /app'],
+  run: ({ path }) =>
+    exchange({
+      call: call(ops.sync, { path }),
+      result: () => ({ text: ['Sync is OK'], json: { path } }),
+      failure: (error) =>
+        error instanceof ZkError ? new Failure(error.kind, `Sync has failed. rc=${error.code}`) : error,
+    }),
+});
+
+export const reading: Family = {
+  title: 'Read',
+  commands: [ls, get, stat, getAllChildrenNumber, getEphemerals, sync, ls2],
+};

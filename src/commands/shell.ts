@@ -1,0 +1,93 @@
+import { Failure } from '../protocol/errors.ts';
+import { hex } from '../protocol/stat.ts';
+import { COMPATIBLE_VERSION, VERSION } from '../protocol/version.ts';
+import { command, type Family, optional, required } from '../shell/command.ts';
+import { perform, plan, readLine } from '../shell/invoke.ts';
+import * as kinds from '../shell/kinds.ts';
+import { maskLine } from '../shell/secrets.ts';
+import { help } from './help.ts';
+
+const connect = command({
+  name: 'connect',
+  summary: 'Open a new session, here or on another server',
+  args: { address: optional(kinds.text('host:port')) },
+  examples: ['connect', 'connect zk1:2181,zk2:2181/app'],
+  offline: true,
+  pivotal: true,
+  async *run({ address }, shell) {
+    const { dial } = shell.backend;
+    if (address && !dial) throw new Failure('Unsupported', 'This shell stays on its own tree');
+    await shell.connect(address ? await dial?.(address) : undefined);
+    shell.announce();
+    const { id, timeout } = shell.client.session;
+    yield { text: [], json: { session: hex(id), timeout } };
+  },
+});
+
+const close = command({
+  name: 'close',
+  summary: 'End the session, and with it its ephemeral nodes',
+  examples: ['close'],
+  async *run(_, shell) {
+    shell.closedOnPurpose = true;
+    await shell.client.session.close();
+    yield { text: [], json: {} };
+  },
+});
+
+const SHOWN_HISTORY = 11;
+
+const history = command({
+  name: 'history',
+  summary: 'Show the latest commands, with their numbers',
+  examples: ['history'],
+  offline: true,
+  async *run(_, shell) {
+    const lines: { number: number; text: string }[] = [];
+    for (let number = Math.max(0, shell.history.count - SHOWN_HISTORY); number < shell.history.count; number++) {
+      const text = shell.history.at(number);
+      if (text !== undefined) lines.push({ number, text: maskLine(text) });
+    }
+    yield { text: lines.map(({ number, text }) => `${number} - ${text}`), json: { lines } };
+  },
+});
+
+const redo = command({
+  name: 'redo',
+  summary: 'Run a command from the history again',
+  args: { number: required(kinds.integer('number', ...kinds.INT_RANGE)) },
+  examples: ['redo 0'],
+  offline: true,
+  async *run({ number }, shell) {
+    const line = number >= 0 && number < shell.history.count - 1 ? shell.history.at(number) : undefined;
+    if (line === undefined) throw kinds.usageError('Command index out of range');
+    const { words } = readLine(line, shell);
+    if (words[0].text === 'redo') throw kinds.usageError('No redoing redos');
+    shell.history.replaceLast(line);
+    yield* perform(plan(words, shell, true), shell);
+  },
+});
+
+const version = command({
+  name: 'version',
+  summary: 'Show the version of zkCli that this shell follows, and its own',
+  examples: ['version'],
+  offline: true,
+  async *run() {
+    yield { text: [`ZooKeeper CLI version: ${COMPATIBLE_VERSION}`], json: { version: VERSION } };
+  },
+});
+
+const quit = command({
+  name: 'quit',
+  aliases: ['exit'],
+  summary: 'End the session and leave',
+  examples: ['quit'],
+  offline: true,
+  async *run(_, shell) {
+    shell.quitting = true;
+    yield { text: [{ line: 'Quitting...', only: 'classic' }], json: {} };
+  },
+});
+
+export const theShell: Family = { title: 'Shell', commands: [connect, close, history, redo, version, help, quit] };

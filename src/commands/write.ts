@@ -1,0 +1,120 @@
+import { type Acl, OPEN_ACL } from '../protocol/acl.ts';
+import { Code, type Failure, hasCode, keeperMessage } from '../protocol/errors.ts';
+import { type Call, CreateMode, call, MAX_TTL, ops } from '../protocol/ops.ts';
+import { command, exchange, type Family, flag, optional, required, valued } from '../shell/command.ts';
+import * as kinds from '../shell/kinds.ts';
+import { notice, statBlock } from '../shell/result.ts';
+import { deleteall } from './deleteall.ts';
+import { deprecated, expectedVersion, versionWord } from './legacy.ts';
+
+interface NodeType {
+  e?: boolean;
+  s?: boolean;
+  c?: boolean;
+  t?: string;
+}
+
+/** The messages, and the order in which they are checked, are zkCli's. */
+function checkNodeType({ e, s, c, t }: NodeType): void {
+  const refuse = (message: string): never => {
+    throw kinds.usageError(message);
+  };
+  if (c && (e || s)) refuse('-c cannot be combined with -s or -e. Containers cannot be ephemeral or sequential.');
+  if (t === undefined) return;
+  if (!kinds.INTEGER.test(t)) refuse('-t argument must be a long value');
+  if (e) refuse('TTLs cannot be used with Ephemeral znodes');
+  if (c) refuse('TTLs cannot be used with Container znodes');
+  if (Number(t) <= 0 || Number(t) > MAX_TTL) refuse(`ttl must be positive and cannot be larger than: ${MAX_TTL}`);
+}
+
+function createCall(path: string, data: Buffer | null, acl: Acl, { e, s, c, t }: NodeType): Call<{ path: string }> {
+  if (c) return call(ops.createContainer, { path, data, acl, flags: CreateMode.container });
+  if (t)
+    return call(ops.createTtl, {
+      path,
+      data,
+      acl,
+      flags: s ? CreateMode.ttlSequential : CreateMode.ttl,
+      ttl: Number(t),
+    });
+  const flags = (e ? CreateMode.ephemeral : CreateMode.persistent) + (s ? CreateMode.sequential : 0);
+  return call(ops.create, { path, data, acl, flags });
+}
+
+function createFailure(error: Failure): Failure {
+  if (hasCode(error, Code.InvalidACL)) error.message = `${keeperMessage(error.code, error.path)}\n${error.message}`;
+  if (hasCode(error, Code.Unimplemented))
+    error.message += ' (TTL nodes are off: the server needs extendedTypesEnabled=true)';
+  return error;
+}
+
+const create = command({
+  name: 'create',
+  summary: 'Create a node',
+  details: 'Without data the node holds null. Without an ACL anyone may do anything with it.',
+  options: {
+    s: flag("sequential: add the parent's counter to the name"),
+    e: flag('ephemeral: the node ends with this session'),
+    c: flag('container: the node ends when its last child is deleted'),
+    t: valued(kinds.text('ttl'), 'the node ends once childless and unchanged for so many milliseconds'),
+  },
+  args: { path: required(kinds.text('path', 'path')), data: optional(kinds.data), acl: optional(kinds.acl) },
+  examples: [
+    'create /app',
+    'create /app/config "timeout = 30"',
+    'create -e -s /app/worker- host1',
+    'create -t 60000 /lease',
+  ],
+  run(values, shell) {
+    checkNodeType(values);
+    const path = shell.resolve(values.path, values.s);
+    return exchange({
+      call: createCall(path, values.data ?? null, values.acl ?? OPEN_ACL, values),
+      result: (reply) => ({ text: [notice(`Created ${reply.path}`)], json: { path: reply.path || '/' } }),
+      failure: createFailure,
+    });
+  },
+});
+
+function fromBase64(spelled: Buffer): Buffer {
+  const text = spelled.toString();
+  const digits = text.replace(/={1,2}$/, '');
+  const isPadded = digits.length < text.length;
+  if (/[^A-Za-z0-9+/]/.test(digits) || digits.length % 4 === 1 || (isPadded && text.length % 4 !== 0)) {
+    throw kinds.usageError('With -b the data must be base64');
+  }
+  return Buffer.from(digits, 'base64');
+}
+
+const set = command({
+  name: 'set',
+  summary: "Replace a node's data",
+  options: {
+    s: flag('show the new Stat'),
+    v: valued(kinds.version, 'only if dataVersion is still this'),
+    b: flag('the data is given as base64'),
+  },
+  args: { path: required(kinds.path), data: required(kinds.data), version: versionWord },
+  examples: ['set /app/config "timeout = 45"', `set -v 1 /app/config '{"timeout": 60}'`],
+  run: ({ path, data, s, v, b, version }) =>
+    exchange({
+      call: call(ops.setData, { path, data: b ? fromBase64(data) : data, version: expectedVersion(v, version) }),
+      result: ({ stat }) => ({ text: [statBlock(stat, s)], json: { path, stat } }),
+    }),
+});
+
+const deleteOne = command({
+  name: 'delete',
+  summary: 'Delete a node that has no children',
+  options: { v: valued(kinds.version, 'only if dataVersion is still this') },
+  args: { path: required(kinds.path), version: versionWord },
+  examples: ['delete /app/config'],
+  run: ({ path, v, version }) =>
+    exchange({
+      call: call(ops.delete, { path, version: expectedVersion(v, version) }),
+      preface: deprecated(version, 'delete path [version]', 'delete [-v version] path'),
+      result: () => ({ text: [], json: { path } }),
+    }),
+});
+
+export const writing: Family = { title: 'Write', commands: [create, set, deleteOne, deleteall] };

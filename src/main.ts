@@ -1,0 +1,42 @@
+import { families } from './commands/index.ts';
+import { CommandTable } from './shell/command-table.ts';
+import { asFailure } from './shell/invoke.ts';
+import { Output } from './shell/output.ts';
+import { parseOptions } from './wiring/options.ts';
+import { createPrinter, paintFor } from './wiring/printers.ts';
+import { modeOf, ShellRun } from './wiring/run-shell.ts';
+import { fromZkCliArguments } from './wiring/zkcli.ts';
+
+async function main(args: string[]): Promise<void> {
+  // Refusals are everyday results here, and collecting a stack for each would be most of their cost.
+  if (!process.env.ZKSH_DEBUG) Error.stackTraceLimit = 0;
+  const output = new Output();
+  const paint = await paintFor(output);
+  let printer = createPrinter('modern', output, paint, true);
+
+  const leave = async (status: number): Promise<void> => {
+    await output.drained();
+    process.exit(status);
+  };
+  const fail = (error: unknown): Promise<void> => {
+    if (process.env.ZKSH_DEBUG) console.error(error);
+    printer.failure(asFailure(error), {});
+    return leave(1);
+  };
+  process.on('uncaughtException', fail);
+
+  try {
+    const commands = new CommandTable(families);
+    const options = parseOptions(args[0] === '--zkcli' ? fromZkCliArguments(args.slice(1), commands) : args);
+    if (!options) return;
+    const isOneShot = modeOf(options) === 'one-shot';
+    const format = options.json ? 'json' : (options.format ?? (isOneShot || options.zkcli ? 'modern' : 'classic'));
+    printer = createPrinter(format, output, paint, isOneShot);
+    const run = await ShellRun.create(options, commands, { output, printer, paint });
+    await leave(await run.run());
+  } catch (error) {
+    await fail(error);
+  }
+}
+
+void main(process.argv.slice(2));

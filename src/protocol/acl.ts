@@ -1,0 +1,75 @@
+import { int, record, text, vector } from './codec.ts';
+import { Refusal } from './errors.ts';
+
+export const Perm = { read: 1, write: 2, create: 4, delete: 8, admin: 16, all: 31 } as const;
+
+export interface Identity {
+  scheme: string;
+  id: string;
+}
+
+export interface AclEntry extends Identity {
+  perms: number;
+}
+
+export type Acl = readonly AclEntry[];
+
+export const acl = vector(record<AclEntry>({ perms: int, scheme: text, id: text }));
+
+export const OPEN_ACL: Acl = [{ perms: Perm.all, scheme: 'world', id: 'anyone' }];
+
+export const isAnyone = ({ scheme, id }: Identity): boolean => scheme === 'world' && id === 'anyone';
+
+export const isOpen = (list: Acl): boolean => list.length === 1 && list[0].perms === Perm.all && isAnyone(list[0]);
+
+const letters = new Map<string, number>([
+  ['c', Perm.create],
+  ['d', Perm.delete],
+  ['r', Perm.read],
+  ['w', Perm.write],
+  ['a', Perm.admin],
+]);
+
+export const formatPerms = (perms: number): string =>
+  [...letters].map(([letter, bit]) => (perms & bit ? letter : '')).join('');
+
+export const formatAcl = (list: Acl): string =>
+  list.map(({ scheme, id, perms }) => `${scheme}:${id}:${formatPerms(perms)}`).join(',');
+
+/** Reads `scheme:id:perms[,…]`. Errors never quote an entry, since it may hold a password. */
+export function parseAcl(source: string): Acl {
+  const parts = source.replace(/,$/, '').split(',');
+  const entries: AclEntry[] = [];
+  while (parts.length > 0) {
+    let entry = parts.shift() as string;
+    // An x509 name has commas of its own, so its entry runs on to the permissions.
+    while (entry.startsWith('x509:') && !/.:.*:[a-z]*$/.test(entry) && parts.length > 0) entry += `,${parts.shift()}`;
+    entries.push(parseEntry(entry, entries.length + 1));
+  }
+  return entries;
+}
+
+function parseEntry(entry: string, position: number): AclEntry {
+  const [, scheme, id, spelled] = /^([^:]*):(.*):([^:]*)$/s.exec(entry) ?? [];
+  if (spelled === undefined) {
+    throw new Refusal('InvalidACL', `ACL entry ${position} does not have the form scheme:id:perm`);
+  }
+  let perms = 0;
+  for (const letter of spelled) {
+    const bit = letters.get(letter);
+    if (!bit) {
+      throw new Refusal('InvalidACL', `Unknown perm type: ${letter} in ACL entry ${position}; the letters are cdrwa`);
+    }
+    perms |= bit;
+  }
+  return { perms, scheme, id };
+}
+
+/** The id that `user:password` has in a digest ACL. */
+export function digestId(credentials: Buffer): string {
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha1').update(credentials).digest('base64');
+  return `${credentials.toString().split(':', 1)[0]}:${hash}`;
+}
+
+/** Our own auth scheme, by which a local link becomes an embedded tree's super user. */
+export const SUPER_SCHEME = 'zksh-super';

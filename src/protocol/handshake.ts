@@ -1,0 +1,25 @@
+import { bytes, type Codec, type Decoded, int, long, record } from './codec.ts';
+
+/** Clients before 3.4 omit the last field, and a server answers with it only if it was sent. */
+const withReadOnly = <T>(fields: Codec<T>): Codec<T & { readOnly?: boolean }> => ({
+  read: (reader) => ({ ...fields.read(reader), readOnly: reader.remaining > 0 ? reader.bool() : undefined }),
+  write(writer, value) {
+    fields.write(writer, value);
+    if (value.readOnly !== undefined) writer.bool(value.readOnly);
+  },
+});
+
+const session = { timeout: int, sessionId: long, password: bytes };
+
+export const connectRequest = withReadOnly(record({ protocol: int, lastZxid: long, ...session }));
+
+/** A timeout of 0 means that the session has expired. */
+export const connectReply = withReadOnly(record({ protocol: int, ...session }));
+
+export type ConnectRequest = Decoded<typeof connectRequest>;
+export type ConnectReply = Decoded<typeof connectReply>;
+
+export const NO_PASSWORD = Buffer.alloc(16);
+
+/** Handshakes are about 45 bytes; anything much longer is another protocol. */
+export const MAX_HANDSHAKE = 1024;

@@ -1,0 +1,172 @@
+import { Failure } from './errors.ts';
+
+/** Bytes that are not the record they should be. */
+export class MalformedError extends Failure {
+  constructor(message: string) {
+    super('Malformed', message);
+  }
+}
+
+export const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Reads jute, ZooKeeper's big-endian record encoding, from a range of a buffer. */
+export class Reader {
+  readonly bytes: Buffer;
+  readonly end: number;
+  offset: number;
+  private readonly view: DataView;
+
+  constructor(bytes: Buffer, start = 0, end = bytes.length, view = viewOf(bytes)) {
+    this.bytes = bytes;
+    this.offset = start;
+    this.end = end;
+    this.view = view;
+  }
+
+  get remaining(): number {
+    return this.end - this.offset;
+  }
+
+  /** Moves past `size` bytes and returns where they start. */
+  skip(size: number): number {
+    const start = this.offset;
+    if (size < 0 || size > this.end - start) throw new MalformedError('a record ends too soon');
+    this.offset = start + size;
+    return start;
+  }
+
+  bool(): boolean {
+    return this.bytes[this.skip(1)] !== 0;
+  }
+
+  int(): number {
+    return this.view.getInt32(this.skip(4));
+  }
+
+  long(): bigint {
+    return this.view.getBigInt64(this.skip(8));
+  }
+
+  /** A long that holds milliseconds, which a number carries exactly. */
+  millis(): number {
+    const start = this.skip(8);
+    return this.view.getInt32(start) * 2 ** 32 + this.view.getUint32(start + 4);
+  }
+
+  /** Shares memory with the source: copy it to keep it. */
+  buffer(): Buffer | null {
+    const size = this.int();
+    return size === -1 ? null : this.bytes.subarray(this.skip(size), this.offset);
+  }
+
+  string(): string | null {
+    const size = this.int();
+    return size === -1 ? null : this.bytes.toString('utf8', this.skip(size), this.offset);
+  }
+}
+
+const FIRST_BLOCK = 4096;
+const LARGEST_BLOCK = 128 * 1024;
+const EMPTY = Buffer.alloc(0);
+
+/** Writes jute into a growing block, so that many records leave as one piece. */
+export class Writer {
+  private bytes: Buffer = EMPTY;
+  private view = viewOf(EMPTY);
+  private start = 0;
+  private offset = 0;
+
+  /** Bytes written since the last `take`. */
+  get length(): number {
+    return this.offset - this.start;
+  }
+
+  private claim(size: number): number {
+    if (this.offset + size > this.bytes.length) this.grow(size);
+    const at = this.offset;
+    this.offset = at + size;
+    return at;
+  }
+
+  private grow(size: number): void {
+    const kept = this.length;
+    const usual = Math.min(Math.max(FIRST_BLOCK, this.bytes.length * 2), LARGEST_BLOCK);
+    const block = Buffer.allocUnsafeSlow(Math.max(usual, kept * 2 + size + FIRST_BLOCK / 2));
+    this.bytes.copy(block, 0, this.start, this.offset);
+    this.bytes = block;
+    this.view = viewOf(block);
+    this.start = 0;
+    this.offset = kept;
+  }
+
+  bool(value: boolean): void {
+    const at = this.claim(1);
+    this.bytes[at] = value ? 1 : 0;
+  }
+
+  int(value: number): void {
+    const at = this.claim(4);
+    this.view.setInt32(at, value);
+  }
+
+  long(value: bigint): void {
+    const at = this.claim(8);
+    this.view.setBigInt64(at, value);
+  }
+
+  millis(value: number): void {
+    const at = this.claim(8);
+    this.view.setInt32(at, Math.floor(value / 2 ** 32));
+    this.view.setUint32(at + 4, value >>> 0);
+  }
+
+  raw(value: Uint8Array): void {
+    const at = this.claim(value.length);
+    this.bytes.set(value, at);
+  }
+
+  buffer(value: Uint8Array | null): void {
+    this.int(value ? value.length : -1);
+    if (value) this.raw(value);
+  }
+
+  string(value: string | null): void {
+    if (value === null) {
+      this.int(-1);
+      return;
+    }
+    const mark = this.beginFrame();
+    this.rawText(value);
+    this.endFrame(mark);
+  }
+
+  rawText(value: string): void {
+    const at = this.claim(value.length < FIRST_BLOCK ? value.length * 3 : Buffer.byteLength(value));
+    this.offset = at + this.bytes.write(value, at);
+  }
+
+  /** Opens a length-prefixed frame; pass the result to `endFrame` or `truncate`. */
+  beginFrame(): number {
+    const mark = this.length;
+    this.claim(4);
+    return mark;
+  }
+
+  /** Fills in the frame's length and returns it. */
+  endFrame(mark: number): number {
+    const size = this.length - mark - 4;
+    this.view.setInt32(this.start + mark, size);
+    return size;
+  }
+
+  truncate(length: number): void {
+    this.offset = this.start + length;
+  }
+
+  /** Hands over what was written. Those bytes are never written to again. */
+  take(): Buffer {
+    const taken = this.bytes.subarray(this.start, this.offset);
+    this.start = this.offset;
+    return taken;
+  }
+}

@@ -1,0 +1,200 @@
+import { type Acl, acl } from './acl.ts';
+import { bool, bytes, type Codec, int, long, millis, record, text, textOrNull, vector } from './codec.ts';
+import { Code } from './errors.ts';
+import { MalformedError } from './jute.ts';
+import { stat } from './stat.ts';
+
+interface Traits {
+  /** It may change the tree, so it is never sent twice. */
+  writes?: boolean;
+  /** The release that added it, if later than 3.4. Older servers hang up on it. */
+  since?: string;
+}
+
+export interface Op<Request = unknown, Reply = unknown> extends Traits {
+  code: number;
+  request: Codec<Request>;
+  reply: Codec<Reply>;
+}
+
+export type RequestOf<O> = O extends Op<infer Request, unknown> ? Request : never;
+export type ReplyOf<O> = O extends Op<unknown, infer Reply> ? Reply : never;
+
+/** An op together with its arguments. */
+export interface Call<Reply = unknown> {
+  op: Op<unknown, Reply>;
+  request: object;
+}
+
+export const call = <Request extends object, Reply>(op: Op<Request, Reply>, request: Request): Call<Reply> => ({
+  op,
+  request,
+});
+
+/** One entry of a multi's reply: `op` and `reply` on success, else an error code. */
+export interface Outcome {
+  code: number;
+  op?: Op;
+  reply?: unknown;
+}
+
+/** An enumeration, not bits. */
+export const CreateMode = {
+  persistent: 0,
+  ephemeral: 1,
+  sequential: 2,
+  ephemeralSequential: 3,
+  container: 4,
+  ttl: 5,
+  ttlSequential: 6,
+} as const;
+
+export const isSequential = (flags: number): boolean => flags === 2 || flags === 3 || flags === 6;
+export const isEphemeral = (flags: number): boolean => flags === 1 || flags === 3;
+
+export const MAX_TTL = 2 ** 40 - 1;
+export const ANY_VERSION = -1;
+/** ZooKeeper's default `jute.maxbuffer`, which bounds a whole request. */
+export const MAX_REQUEST = 0xfffff;
+
+/** Transaction ids that mark a frame as something other than an ordinary reply. */
+export const Xid = { event: -1, ping: -2, auth: -4, setWatches: -8 } as const;
+
+export interface CreateRequest {
+  path: string;
+  data: Buffer | null;
+  acl: Acl;
+  flags: number;
+  ttl?: number;
+}
+
+const op = <Request, Reply>(
+  code: number,
+  request: Codec<Request>,
+  reply: Codec<Reply>,
+  { writes = false, since }: Traits = {},
+): Op<Request, Reply> => ({ code, request, reply, writes, since });
+
+const nothing = record({});
+const path = record({ path: text });
+const paths = vector(text);
+const pathAndWatch = record({ path: text, watch: bool });
+const pathAndVersion = record({ path: text, version: int });
+const pathAndType = record({ path: text, type: int });
+const pathAndStat = record({ path: text, stat });
+const onlyStat = record({ stat });
+const dataAndStat = record({ data: bytes, stat });
+const token = record({ token: bytes });
+const createFields = { path: text, data: bytes, acl, flags: int };
+const createRequest: Codec<CreateRequest> = record(createFields);
+const oneShotWatches = { zxid: long, data: paths, exist: paths, child: paths };
+const writes = true;
+
+const ERROR_ENTRY = -1;
+
+function entryOp(code: number): Op {
+  const entry = opByCode.get(code);
+  if (!entry || entry === ops.multi || entry === ops.multiRead) throw new MalformedError(`opcode ${code} in a multi`);
+  return entry;
+}
+
+/** A multi is a run of entries, each behind a (type, done, error) header, up to a header that says done. */
+function entries<T>(
+  header: (entry: T) => [type: number, code: number],
+  body: { read(type: number, ...reader: Parameters<Codec<T>['read']>): T; write: Codec<T>['write'] },
+): Codec<readonly T[]> {
+  return {
+    read(reader) {
+      const list: T[] = [];
+      for (;;) {
+        const type = reader.int();
+        const done = reader.bool();
+        reader.int();
+        if (done) return list;
+        list.push(body.read(type, reader));
+      }
+    },
+    write(writer, list) {
+      for (const entry of list) {
+        const [type, code] = header(entry);
+        writer.int(type);
+        writer.bool(false);
+        writer.int(code);
+        body.write(writer, entry);
+      }
+      writer.int(-1);
+      writer.bool(true);
+      writer.int(-1);
+    },
+  };
+}
+
+const calls = record({
+  calls: entries<Call>((entry) => [entry.op.code, -1], {
+    read(type, reader) {
+      const entry = entryOp(type);
+      return { op: entry, request: entry.request.read(reader) as object };
+    },
+    write: (writer, entry) => entry.op.request.write(writer, entry.request),
+  }),
+});
+
+const outcomes = record({
+  outcomes: entries<Outcome>((entry) => [entry.op?.code ?? ERROR_ENTRY, entry.code], {
+    read(type, reader) {
+      if (type === ERROR_ENTRY) return { code: reader.int() };
+      const entry = entryOp(type);
+      return { code: Code.Ok, op: entry, reply: entry.reply.read(reader) };
+    },
+    write: (writer, entry) => (entry.op ? entry.op.reply.write(writer, entry.reply) : writer.int(entry.code)),
+  }),
+});
+
+/** Every request of the wire protocol: its number, its body and its reply's body. */
+export const ops = {
+  create: op(1, createRequest, path, { writes }),
+  delete: op(2, pathAndVersion, nothing, { writes }),
+  exists: op(3, pathAndWatch, onlyStat),
+  getData: op(4, pathAndWatch, dataAndStat),
+  setData: op(5, record({ path: text, data: bytes, version: int }), onlyStat, { writes }),
+  getAcl: op(6, path, record({ acl, stat })),
+  setAcl: op(7, record({ path: text, acl, version: int }), onlyStat, { writes }),
+  getChildren: op(8, pathAndWatch, record({ children: paths })),
+  sync: op(9, path, path),
+  ping: op(11, nothing, nothing),
+  getChildren2: op(12, pathAndWatch, record({ children: paths, stat })),
+  check: op(13, pathAndVersion, nothing),
+  multi: op(14, calls, outcomes, { writes }),
+  create2: op(15, createRequest, pathAndStat, { writes, since: '3.5' }),
+  reconfig: op(
+    16,
+    record({ joining: textOrNull, leaving: textOrNull, members: textOrNull, version: long }),
+    dataAndStat,
+    { writes, since: '3.5' },
+  ),
+  checkWatches: op(17, pathAndType, nothing, { since: '3.5' }),
+  removeWatches: op(18, pathAndType, nothing, { since: '3.5' }),
+  createContainer: op(19, createRequest, pathAndStat, { writes, since: '3.5.1' }),
+  createTtl: op(21, record({ ...createFields, ttl: millis }), pathAndStat, { writes, since: '3.5.3' }),
+  multiRead: op(22, calls, outcomes, { since: '3.6' }),
+  auth: op(100, record({ type: int, scheme: text, credentials: bytes }), nothing),
+  setWatches: op(101, record(oneShotWatches), nothing),
+  sasl: op(102, token, token),
+  getEphemerals: op(103, record({ prefix: text }), record({ paths }), { since: '3.6' }),
+  getAllChildrenNumber: op(104, path, record({ count: int }), { since: '3.6' }),
+  setWatches2: op(105, record({ ...oneShotWatches, persistent: paths, recursive: paths }), nothing, { since: '3.6' }),
+  addWatch: op(106, record({ path: text, mode: int }), record({ code: int }), { since: '3.6' }),
+  whoAmI: op(107, nothing, record({ identities: vector(record({ scheme: text, user: text })) }), { since: '3.7' }),
+  closeSession: op(-11, nothing, nothing),
+};
+
+export const opByCode: Map<number, Op> = new Map(Object.values(ops).map((entry) => [entry.code, entry]));
+
+export const isCreate = (entry: Op): boolean =>
+  entry === ops.create || entry === ops.create2 || entry === ops.createContainer || entry === ops.createTtl;
+
+/** The node that a call names, if it names one. */
+export const pathOf = ({ request }: Call): string | undefined => (request as { path?: string }).path;
+
+/** The steps of a multi, or the call itself. */
+export const stepsOf = (whole: Call): readonly Call[] => (whole.request as { calls?: Call[] }).calls ?? [whole];

@@ -1,0 +1,56 @@
+import { Failure } from './errors.ts';
+
+export const SYSTEM_ROOT = '/zookeeper';
+export const QUOTA_ROOT = '/zookeeper/quota';
+export const CONFIG_NODE = '/zookeeper/config';
+
+// Matches up to the character that ZooKeeper blames. No `u` flag: its rules are about UTF-16 units.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that paths forbid
+const FAULT = /\/\/|\/\.\.?(?=\/|$)|[\u0000-\u001f\u007f-\u009f\ud800-\uf8ff\ufff0-\uffff]/;
+
+const reasons: Record<string, string> = {
+  '\0': 'null character not allowed',
+  '/': 'empty node name specified',
+  '.': 'relative paths not allowed',
+};
+
+/** What is wrong with a path, in zkCli's words, or undefined. */
+export function pathFault(path: string): string | undefined {
+  if (path === '') return 'Path length must be > 0';
+  if (path[0] !== '/') return 'Path must start with / character';
+  if (path.length > 1 && path.endsWith('/')) return 'Path must not end with / character';
+  const fault = FAULT.exec(path);
+  if (!fault) return undefined;
+  const at = fault.index + fault[0].length - 1;
+  return `Invalid path string "${path}" caused by ${reasons[path[at]] ?? 'invalid character'} @${at}`;
+}
+
+/** A sequential path is judged with a digit after it, so `/queue/` is legal. */
+export function checkPath(path: string, sequential = false): string {
+  const fault = pathFault(sequential ? `${path}1` : path);
+  if (fault) throw new Failure('InvalidPath', fault);
+  return path;
+}
+
+export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+export const childOf = (path: string, name: string): string => (path === '/' ? `/${name}` : `${path}/${name}`);
+
+/** Whether `path` is `root` or lies below it. */
+export const isWithin = (path: string, root: string): boolean =>
+  root === '/' || (path.startsWith(root) && (path.length === root.length || path[root.length] === '/'));
+
+/** `path`, which lies within `from`, as it reads when that subtree is moved to `to`. */
+export function rebase(path: string, from: string, to: string): string {
+  if (path === from) return to;
+  return (to === '/' ? '' : to) + (from === '/' ? path : path.slice(from.length));
+}
+
+/** Every path from the top-level node down to `path` itself. */
+export function lineage(path: string): string[] {
+  const paths: string[] = [];
+  for (let at = path; at !== '/'; at = parentOf(at)) paths.push(at);
+  return paths.reverse();
+}

@@ -1,0 +1,25 @@
+import { QUOTA_ROOT, rebase } from './paths.ts';
+
+export const LIMITS_NAME = 'zookeeper_limits';
+export const USAGE_NAME = 'zookeeper_stats';
+
+export type QuotaField = 'count' | 'bytes' | 'countHardLimit' | 'byteHardLimit';
+
+/** The text of a limits or usage node. A missing field and -1 both mean unset. */
+export type QuotaFigures = Partial<Record<QuotaField, bigint>>;
+
+export const quotaFolder = (path: string): string => rebase(path, '/', QUOTA_ROOT);
+export const limitsPath = (path: string): string => `${quotaFolder(path)}/${LIMITS_NAME}`;
+export const usagePath = (path: string): string => `${quotaFolder(path)}/${USAGE_NAME}`;
+export const quotaSubject = (folder: string): string => rebase(folder, QUOTA_ROOT, '/');
+
+export function parseQuota(data: Buffer | null): QuotaFigures {
+  const pairs = String(data).matchAll(/\b(count|bytes|countHardLimit|byteHardLimit)=(-?\d{1,19})/g);
+  return Object.fromEntries([...pairs].map(([, field, value]) => [field, BigInt(value)]));
+}
+
+export function formatQuota({ count = -1n, bytes = -1n, ...hard }: QuotaFigures): string {
+  const extra = Object.entries(hard).map(([field, value]) => `;${field}=${value}`);
+  // The stray "=" is ZooKeeper's: it makes servers before 3.7 overlook the hard limits.
+  return `count=${count},bytes=${bytes}${extra.length > 0 ? `=${extra.sort().join('')}` : ''}`;
+}

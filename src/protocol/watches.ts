@@ -1,0 +1,114 @@
+import { int, record, text } from './codec.ts';
+import { parentOf } from './paths.ts';
+
+export const EventType = {
+  None: -1,
+  NodeCreated: 1,
+  NodeDeleted: 2,
+  NodeDataChanged: 3,
+  NodeChildrenChanged: 4,
+  DataWatchRemoved: 5,
+  ChildWatchRemoved: 6,
+  PersistentWatchRemoved: 7,
+} as const;
+
+export const eventName = (type: number): string =>
+  Object.entries(EventType).find(([, code]) => code === type)?.[0] ?? `Event${type}`;
+
+export const SYNC_CONNECTED = 3;
+
+export const eventBody = record({ type: int, state: int, path: text });
+
+/** The kinds of watch, as bits. `exist` is a data watch on a node that was absent; only a client tells them apart. */
+export const Watch = { data: 1, exist: 2, child: 4, persistent: 8, recursive: 16, any: 31 } as const;
+
+/** The `type` of checkWatches and removeWatches. */
+export const WatcherType = { children: 1, data: 2, any: 3, persistent: 4, recursive: 5 } as const;
+
+export const kindsOfWatcherType: Record<number, number | undefined> = {
+  [WatcherType.children]: Watch.child,
+  [WatcherType.data]: Watch.data | Watch.exist,
+  [WatcherType.any]: Watch.any,
+  [WatcherType.persistent]: Watch.persistent,
+  [WatcherType.recursive]: Watch.recursive,
+};
+
+/** The `mode` of addWatch. */
+export const WatchMode = { persistent: 0, recursive: 1 } as const;
+
+export const kindOfWatchMode: readonly number[] = [Watch.persistent, Watch.recursive];
+
+const ONE_SHOT = Watch.data | Watch.exist | Watch.child;
+
+function kindsFiredBy(type: number): number {
+  if (type === EventType.NodeDeleted) return Watch.any;
+  return type === EventType.NodeChildrenChanged ? Watch.child | Watch.persistent : Watch.any & ~Watch.child;
+}
+
+const NOBODY: readonly never[] = [];
+
+/** Who watches what. A server keeps one for its connections, a client for its listeners. */
+export class WatchTable<Watcher> {
+  private readonly byPath = new Map<string, Map<Watcher, number>>();
+  private readonly byWatcher = new Map<Watcher, Set<string>>();
+  private recursiveCount = 0;
+
+  kinds(path: string, watcher: Watcher): number {
+    return this.byPath.get(path)?.get(watcher) ?? 0;
+  }
+
+  watchersOf(path: string): Watcher[] {
+    return [...(this.byPath.get(path)?.keys() ?? NOBODY)];
+  }
+
+  add(path: string, watcher: Watcher, kinds: number): void {
+    this.set(path, watcher, this.kinds(path, watcher) | kinds);
+  }
+
+  /** Returns the kinds that were there to remove. */
+  remove(path: string, watcher: Watcher, kinds: number): number {
+    const held = this.kinds(path, watcher);
+    if (held & kinds) this.set(path, watcher, held & ~kinds);
+    return held & kinds;
+  }
+
+  forget(watcher: Watcher): void {
+    for (const path of this.byWatcher.get(watcher) ?? NOBODY) this.set(path, watcher, 0);
+  }
+
+  /** Everyone who hears of an event, once each. One-shot watches are used up. */
+  fire(type: number, path: string): Iterable<Watcher> {
+    if (this.byPath.size === 0) return NOBODY;
+    const fired = kindsFiredBy(type);
+    const hearers = new Set<Watcher>();
+    for (const [watcher, held] of this.byPath.get(path) ?? NOBODY) {
+      if (held & fired) hearers.add(watcher);
+      this.remove(path, watcher, fired & ONE_SHOT);
+    }
+    if (this.recursiveCount === 0 || !(fired & Watch.recursive)) return hearers;
+    for (let above = path; above !== '/'; ) {
+      above = parentOf(above);
+      for (const [watcher, held] of this.byPath.get(above) ?? NOBODY) if (held & Watch.recursive) hearers.add(watcher);
+    }
+    return hearers;
+  }
+
+  *[Symbol.iterator](): Generator<{ path: string; watcher: Watcher; kinds: number }> {
+    for (const [path, watchers] of this.byPath) for (const [watcher, kinds] of watchers) yield { path, watcher, kinds };
+  }
+
+  private set(path: string, watcher: Watcher, kinds: number): void {
+    if ((this.kinds(path, watcher) ^ kinds) & Watch.recursive) this.recursiveCount += kinds & Watch.recursive ? 1 : -1;
+    const watchers = this.byPath.get(path) ?? new Map<Watcher, number>();
+    const paths = this.byWatcher.get(watcher) ?? new Set<string>();
+    if (kinds) {
+      this.byPath.set(path, watchers.set(watcher, kinds));
+      this.byWatcher.set(watcher, paths.add(path));
+      return;
+    }
+    watchers.delete(watcher);
+    paths.delete(path);
+    if (watchers.size === 0) this.byPath.delete(path);
+    if (paths.size === 0) this.byWatcher.delete(watcher);
+  }
+}

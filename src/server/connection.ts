@@ -1,0 +1,236 @@
+import { digestId, type Identity, SUPER_SCHEME } from '../protocol/acl.ts';
+import { Code, causeOf, ZkError } from '../protocol/errors.ts';
+import { FrameSizeError, FrameSplitter } from '../protocol/frames.ts';
+import { connectReply, connectRequest, MAX_HANDSHAKE, NO_PASSWORD } from '../protocol/handshake.ts';
+import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
+import type { Link } from '../protocol/link.ts';
+import { MAX_REQUEST, type Op, opByCode, ops, Xid } from '../protocol/ops.ts';
+import { eventBody, SYNC_CONNECTED } from '../protocol/watches.ts';
+import { type Caller, SUPER_USER, withIdentity } from '../tree/permissions.ts';
+import { answerWord } from './four-letter-words.ts';
+import { handlers } from './handlers.ts';
+import type { Server } from './server.ts';
+import { MAX_TIMEOUT, MIN_TIMEOUT, type ServerSession } from './sessions.ts';
+import { Traffic } from './traffic.ts';
+
+/** Who is at the other end, as the listener knows it. */
+export interface Peer {
+  address: string;
+  port: number;
+  /** An in-process link, or a socket that only the tree's owner can reach. */
+  local: boolean;
+}
+
+export const LOCAL_PEER: Peer = { address: '127.0.0.1', port: 0, local: true };
+
+/** Past this many unread bytes of replies, a client's further requests wait. */
+const BACKLOG_LIMIT = 1024 * 1024;
+const MAX_IDENTITIES = 256;
+
+/** The server's side of one link: the handshake, then requests in order. */
+export class Connection implements Caller {
+  readonly server: Server;
+  readonly peer: Peer;
+  readonly traffic = new Traffic();
+  readonly openedAt = Date.now();
+  identities: readonly Identity[];
+  /** Undefined before the handshake and after the session has ended or moved. */
+  held: ServerSession | undefined;
+  private readonly link: Link;
+  private readonly splitter = new FrameSplitter(MAX_HANDSHAKE);
+  private readonly outbox = new Writer();
+  /** No more requests are read, and the link ends once the outbox is sent. */
+  private finished = false;
+  private stalled = false;
+
+  constructor(server: Server, link: Link, peer: Peer) {
+    this.server = server;
+    this.link = link;
+    this.peer = peer;
+    this.identities = [{ scheme: 'ip', id: peer.address }];
+    link.listen({
+      data: (chunk) => {
+        if (this.finished) return;
+        this.splitter.push(chunk);
+        this.process();
+      },
+      drained: () => this.resumeIfStalled(),
+      closed: () => this.release(),
+    });
+  }
+
+  get session(): bigint {
+    return this.held?.id ?? 0n;
+  }
+
+  get backlog(): number {
+    return this.link.backlog + this.outbox.length;
+  }
+
+  notify(type: number, path: string, zxid: bigint): void {
+    const mark = this.beginReply(Xid.event, zxid, Code.Ok);
+    eventBody.write(this.outbox, { type, state: SYNC_CONNECTED, path });
+    this.endReply(mark);
+  }
+
+  authenticate(scheme: string, credentials: Buffer | null): boolean {
+    if (scheme === 'ip') return true;
+    if (scheme === SUPER_SCHEME && this.peer.local) {
+      this.identities = withIdentity(this.identities, SUPER_USER);
+      return true;
+    }
+    if (scheme !== 'digest' || !credentials || this.identities.length >= MAX_IDENTITIES) return false;
+    this.identities = withIdentity(this.identities, { scheme, id: digestId(credentials) });
+    return true;
+  }
+
+  closeSession(xid: number): void {
+    if (this.held) this.server.endSession(this.held, xid);
+  }
+
+  /** Ends the link after what is already queued. */
+  finish(): void {
+    this.finished = true;
+    this.detach();
+    this.server.flushSoon(this);
+  }
+
+  drop(): void {
+    this.release();
+    this.link.destroy();
+  }
+
+  /** Sends what is queued. The server calls this only when everything that it reveals is on disk. */
+  flush(): void {
+    if (this.outbox.length > 0) this.link.send(this.outbox.take());
+    this.traffic.answered(this.server.traffic);
+    if (this.finished) this.link.end();
+  }
+
+  resumeIfStalled(): void {
+    if (!this.stalled || this.backlog > BACKLOG_LIMIT) return;
+    this.stalled = false;
+    this.link.resume();
+    this.process();
+  }
+
+  private detach(): void {
+    this.server.watches.forget(this);
+    if (!this.held) return;
+    if (this.peer.local) this.server.sessions.touch(this.held);
+    this.held.connection = undefined;
+    this.held = undefined;
+  }
+
+  private release(): void {
+    this.finished = true;
+    this.detach();
+    this.server.forget(this);
+  }
+
+  private process(): void {
+    try {
+      while (!this.finished) {
+        if (this.backlog > BACKLOG_LIMIT) {
+          this.stalled = true;
+          this.link.pause();
+          if (this.outbox.length > 8 * BACKLOG_LIMIT) this.server.shedBacklog();
+          break;
+        }
+        const frame = this.splitter.next();
+        if (!frame) break;
+        this.traffic.asked();
+        if (this.held) this.answer(frame);
+        else this.shakeHands(frame);
+      }
+      if (this.held && this.traffic.waiting > 0) this.server.sessions.touch(this.held);
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      if (!this.held && error instanceof FrameSizeError) {
+        this.outbox.raw(Buffer.from(answerWord(this.server, error.letters)));
+      }
+      this.finish();
+    }
+  }
+
+  private shakeHands(frame: Reader): void {
+    const asked = connectRequest.read(frame);
+    if (asked.lastZxid > this.server.tree.lastZxid) {
+      this.finish();
+      return;
+    }
+    const { sessions } = this.server;
+    const timeout = Math.min(Math.max(asked.timeout, MIN_TIMEOUT), MAX_TIMEOUT);
+    const session =
+      asked.sessionId === 0n
+        ? this.server.openSession(timeout, this.peer.local)
+        : sessions.resume(asked.sessionId, asked.password);
+    const mark = this.outbox.beginFrame();
+    connectReply.write(this.outbox, {
+      protocol: 0,
+      timeout: session ? timeout : 0,
+      sessionId: session?.id ?? 0n,
+      password: session ? sessions.passwordOf(session.id) : NO_PASSWORD,
+      readOnly: asked.readOnly === undefined ? undefined : false,
+    });
+    this.endReply(mark);
+    if (!session) {
+      this.finish();
+      return;
+    }
+    session.connection?.drop();
+    session.connection = this;
+    session.timeout = timeout;
+    this.held = session;
+    this.splitter.limit = MAX_REQUEST;
+  }
+
+  private answer(frame: Reader): void {
+    const xid = frame.int();
+    const op = opByCode.get(frame.int());
+    const handler = op && handlers.get(op);
+    if (!op || !handler) {
+      this.endReply(this.beginReply(xid, -1n, Code.Unimplemented));
+      this.finish();
+      return;
+    }
+    let reply: unknown;
+    try {
+      reply = handler(this, op.request.read(frame) as never, xid);
+    } catch (error) {
+      this.refuse(op, xid, error);
+      return;
+    }
+    const mark = this.beginReply(xid, this.zxidFor(op), Code.Ok);
+    op.reply.write(this.outbox, reply);
+    this.endReply(mark);
+  }
+
+  private refuse(op: Op, xid: number, error: unknown): void {
+    const unexpected = error instanceof MalformedError ? Code.MarshallingError : Code.SystemError;
+    const code = error instanceof ZkError ? error.code : unexpected;
+    const mark = this.beginReply(xid, this.zxidFor(op), code);
+    // Clients ignore an error's body, so it can carry a cause such as a full disk to the tree's own shells.
+    if (code === Code.SystemError && this.peer.local) this.outbox.string(causeOf(error));
+    this.endReply(mark);
+    if (op === ops.auth) this.finish();
+  }
+
+  private zxidFor(op: Op): bigint {
+    return op === ops.auth || op === ops.sasl ? 0n : this.server.tree.lastZxid;
+  }
+
+  private beginReply(xid: number, zxid: bigint, code: number): number {
+    const mark = this.outbox.beginFrame();
+    this.outbox.int(xid);
+    this.outbox.long(zxid);
+    this.outbox.int(code);
+    return mark;
+  }
+
+  private endReply(mark: number): void {
+    this.outbox.endFrame(mark);
+    this.traffic.queued++;
+    this.server.flushSoon(this);
+  }
+}

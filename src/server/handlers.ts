@@ -1,0 +1,190 @@
+import { Perm } from '../protocol/acl.ts';
+import { Code, ZkError } from '../protocol/errors.ts';
+import { type Call, isCreate, type Op, type Outcome, ops, stepsOf } from '../protocol/ops.ts';
+import type { Stat } from '../protocol/stat.ts';
+import { EventType, kindOfWatchMode, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
+import { demand, maskDigests, permits } from '../tree/permissions.ts';
+import { prepare } from '../tree/prepare.ts';
+import { type ChangeOf, isFailed } from '../tree/txn.ts';
+import type { Znode } from '../tree/znode.ts';
+import type { Connection } from './connection.ts';
+
+/** Room for 128 full-size values; a real server has no limit. */
+const MAX_MULTI_READ_REPLY = 136 * 1024 * 1024;
+
+type Handler<Request = never, Reply = unknown> = (client: Connection, request: Request, xid: number) => Reply;
+
+const on = <Request, Reply>(op: Op<Request, Reply>, handler: Handler<Request, NoInfer<Reply>>): [Op, Handler] => [
+  op,
+  handler,
+];
+
+const refuse = (code: number): never => {
+  throw new ZkError(code);
+};
+
+function readable(client: Connection, path: string, perms: number = Perm.read): Znode {
+  const node = client.server.tree.find(path) ?? refuse(Code.NoNode);
+  demand(node.acl, perms, client);
+  return node;
+}
+
+function watched(client: Connection, { path, watch }: { path: string; watch: boolean }, kind: number): Znode {
+  const node = readable(client, path);
+  if (watch) client.server.watches.add(path, client, kind);
+  return node;
+}
+
+/** Logs and applies a write, whether it passes or fails, and returns how each of its steps came out. */
+function write(client: Connection, request: Call, xid: number): Outcome[] {
+  const change = prepare(client.server.tree, client, request);
+  const stats: (Stat | undefined)[] = [];
+  client.server.commit(client.session, xid, change, (node) => stats.push(node?.stat()));
+  const steps = change.type === 'multi' ? change.changes : [change];
+  if (isFailed(change)) return steps.map((step) => ({ code: step.type === 'error' ? step.code : Code.Ok }));
+  return stepsOf(request).map(({ op }, i) => {
+    const step = steps[i] as ChangeOf<'create'>;
+    const answersWithStat = isCreate(op) && (op !== ops.create || step.lifetime === 'container');
+    return { code: Code.Ok, op: answersWithStat ? ops.create2 : op, reply: { path: step.path, stat: stats[i] } };
+  });
+}
+
+const singleWrite = (op: Op): [Op, Handler] =>
+  on(op, (client, request, xid) => {
+    const [{ code, reply }] = write(client, { op, request: request as object }, xid);
+    return code === Code.Ok ? reply : refuse(code);
+  });
+
+const fitsMulti = ({ op }: Call): boolean =>
+  isCreate(op) || op === ops.delete || op === ops.setData || op === ops.check;
+
+function multiRead(client: Connection, calls: readonly Call[]): Outcome[] {
+  let size = 0;
+  return calls.map(({ op, request }) => {
+    if (op !== ops.getData && op !== ops.getChildren) refuse(Code.MarshallingError);
+    const node = client.server.tree.find((request as { path: string }).path);
+    if (!node) return { code: Code.NoNode };
+    if (!permits(node.acl, Perm.read, client.identities)) return { code: Code.NoAuth };
+    const children = op === ops.getChildren ? node.childNames() : undefined;
+    size += children?.reduce((sum, name) => sum + name.length + 4, 0) ?? node.dataLength;
+    if (size > MAX_MULTI_READ_REPLY) refuse(Code.MarshallingError);
+    return { code: Code.Ok, op, reply: children ? { children } : { data: node.data, stat: node.stat() } };
+  });
+}
+
+type WatchLists = { zxid: bigint } & Partial<Record<Exclude<keyof typeof Watch, 'any'>, readonly string[]>>;
+
+/** Arms a reconnected client's watches again, or fires at once those whose node changed while it was away. */
+function setWatches(client: Connection, lists: WatchLists): object {
+  const { tree, watches } = client.server;
+  const rearm = (paths: readonly string[] = [], kind: number, missed?: (stat?: Stat) => number | false): void => {
+    for (const path of paths) {
+      const event = missed?.(tree.find(path)?.stat());
+      if (event) client.notify(event, path, -1n);
+      else watches.add(path, client, kind);
+    }
+  };
+  const { NodeCreated, NodeDeleted, NodeDataChanged, NodeChildrenChanged } = EventType;
+  rearm(lists.data, Watch.data, (stat) => (stat ? stat.mzxid > lists.zxid && NodeDataChanged : NodeDeleted));
+  rearm(lists.exist, Watch.data, (stat) => stat !== undefined && NodeCreated);
+  rearm(lists.child, Watch.child, (stat) => (stat ? stat.pzxid > lists.zxid && NodeChildrenChanged : NodeDeleted));
+  rearm(lists.persistent, Watch.persistent);
+  rearm(lists.recursive, Watch.recursive);
+  return {};
+}
+
+const kindsOf = (type: number): number => kindsOfWatcherType[type] ?? refuse(Code.MarshallingError);
+
+/** What the server does for each op of an established session. A handler returns the reply or throws a ZkError. */
+export const handlers = new Map<Op, Handler>([
+  ...[
+    ops.create,
+    ops.create2,
+    ops.createContainer,
+    ops.createTtl,
+    ops.delete,
+    ops.setData,
+    ops.setAcl,
+    ops.reconfig,
+  ].map(singleWrite),
+
+  on(ops.multi, (client, request, xid) => ({
+    outcomes: request.calls.every(fitsMulti)
+      ? write(client, { op: ops.multi, request }, xid)
+      : refuse(Code.MarshallingError),
+  })),
+
+  on(ops.multiRead, (client, { calls }) => ({ outcomes: multiRead(client, calls) })),
+
+  on(ops.exists, (client, { path, watch }) => {
+    if (path.includes('\0')) refuse(Code.BadArguments);
+    const node = client.server.tree.find(path);
+    if (node) demand(node.acl, Perm.read, client);
+    if (watch) client.server.watches.add(path, client, Watch.data);
+    return { stat: node?.stat() ?? refuse(Code.NoNode) };
+  }),
+
+  on(ops.getData, (client, request) => {
+    const node = watched(client, request, Watch.data);
+    return { data: node.data, stat: node.stat() };
+  }),
+
+  on(ops.getChildren, (client, request) => ({ children: watched(client, request, Watch.child).childNames() })),
+
+  on(ops.getChildren2, (client, request) => {
+    const node = watched(client, request, Watch.child);
+    return { children: node.childNames(), stat: node.stat() };
+  }),
+
+  on(ops.getAcl, (client, { path }) => {
+    const node = readable(client, path, Perm.read | Perm.admin);
+    return {
+      acl: permits(node.acl, Perm.admin, client.identities) ? node.acl : maskDigests(node.acl),
+      stat: node.stat(),
+    };
+  }),
+
+  on(ops.getAllChildrenNumber, (client, { path }) => {
+    readable(client, path);
+    let count = -1;
+    for (const _ of client.server.tree.nodes(path)) count++;
+    return { count };
+  }),
+
+  on(ops.getEphemerals, (client, { prefix }) => {
+    const start = prefix.trim().length > 1 ? prefix : prefix.trim();
+    return { paths: client.server.tree.ephemeralsOf(client.session).filter((path) => path.startsWith(start)) };
+  }),
+
+  on(ops.whoAmI, ({ identities }) => ({
+    identities: identities.map(({ scheme, id }) => ({ scheme, user: scheme === 'digest' ? id.split(':')[0] : id })),
+  })),
+
+  on(ops.addWatch, (client, { path, mode }) => {
+    client.server.watches.add(path, client, kindOfWatchMode[mode] ?? refuse(Code.MarshallingError));
+    return { code: Code.Ok };
+  }),
+
+  on(ops.checkWatches, (client, { path, type }) =>
+    client.server.watches.kinds(path, client) & kindsOf(type) ? {} : refuse(Code.NoWatcher),
+  ),
+
+  on(ops.removeWatches, (client, { path, type }) =>
+    client.server.watches.remove(path, client, kindsOf(type)) ? {} : refuse(Code.NoWatcher),
+  ),
+
+  on(ops.setWatches, setWatches),
+  on(ops.setWatches2, setWatches),
+  on(ops.sync, (_, request) => request),
+  on(ops.ping, () => ({})),
+  on(ops.auth, (client, { scheme, credentials }) =>
+    client.authenticate(scheme, credentials) ? {} : refuse(Code.AuthFailed),
+  ),
+  // This is how a real server without SASL answers.
+  on(ops.sasl, () => ({ token: null })),
+
+  on(ops.closeSession, (client, _, xid) => {
+    client.closeSession(xid);
+    return {};
+  }),
+]);

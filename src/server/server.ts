@@ -1,0 +1,166 @@
+import { Perm } from '../protocol/acl.ts';
+import type { Link } from '../protocol/link.ts';
+import { WatchTable } from '../protocol/watches.ts';
+import type { DataTree } from '../tree/data-tree.ts';
+import { type Journal, JournalFullError } from '../tree/journal.ts';
+import { permits } from '../tree/permissions.ts';
+import type { Change } from '../tree/txn.ts';
+import type { Znode } from '../tree/znode.ts';
+import { Connection, type Peer } from './connection.ts';
+import { type ServerSession, SessionTracker } from './sessions.ts';
+import { Traffic } from './traffic.ts';
+
+export interface ServerOptions {
+  journal?: Journal;
+  /** Session passwords derive from it. */
+  secret?: Buffer;
+}
+
+const SWEEP_MS = 250;
+const HANDSHAKE_WAIT_MS = 10_000;
+const MAX_CONNECTIONS = 2048;
+/** Past this many unread bytes over all clients, the one furthest behind is dropped. */
+const MAX_TOTAL_BACKLOG = 192 * 1024 * 1024;
+
+/** A standalone ZooKeeper server over any links. */
+export class Server {
+  readonly tree: DataTree;
+  readonly watches = new WatchTable<Connection>();
+  readonly connections = new Set<Connection>();
+  readonly sessions: SessionTracker;
+  readonly traffic = new Traffic();
+  readonly startedAt = Date.now();
+  /** The TCP port that it is served on, or -1. */
+  port = -1;
+  private readonly journal: Journal | undefined;
+  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  private unflushed = new Set<Connection>();
+  private flushing: NodeJS.Immediate | undefined;
+  /** How far the clock has been moved forward. */
+  private skipped = 0;
+
+  constructor(tree: DataTree, { journal, secret }: ServerOptions = {}) {
+    this.tree = tree;
+    this.journal = journal;
+    this.sessions = new SessionTracker(tree.sessions, () => process.uptime() * 1000 + this.skipped, secret);
+    tree.onChange = (type, path, acl, zxid) => {
+      for (const client of this.watches.fire(type, path)) {
+        if (permits(acl, Perm.read, client.identities)) client.notify(type, path, zxid);
+      }
+    };
+  }
+
+  now(): number {
+    return Date.now() + this.skipped;
+  }
+
+  accept(link: Link, peer: Peer): void {
+    if (!peer.local && this.connections.size >= MAX_CONNECTIONS) link.destroy();
+    else this.connections.add(new Connection(this, link, peer));
+  }
+
+  forget(connection: Connection): void {
+    this.connections.delete(connection);
+    this.unflushed.delete(connection);
+  }
+
+  /** With a full disk the session starts unrecorded, so that the tree stays readable; its first write records it. */
+  openSession(timeout: number, local: boolean): ServerSession {
+    const session = this.sessions.open(timeout, local);
+    attempt(() => this.record(session.id, 0, { type: 'createSession', timeout }));
+    return session;
+  }
+
+  /** If its ephemerals cannot be deleted now, the session is left to run out, and the sweep tries again. */
+  endSession(session: ServerSession, cxid = 0): void {
+    try {
+      if (this.tree.sessions.has(session.id)) {
+        this.record(session.id, cxid, { type: 'closeSession', paths: this.tree.ephemeralsOf(session.id) });
+      }
+      this.sessions.forget(session);
+    } finally {
+      session.connection?.finish();
+      session.deadline = 0;
+    }
+  }
+
+  commit(session: bigint, cxid: number, change: Change, applied?: (node: Znode | undefined) => void): void {
+    if (!this.tree.sessions.has(session)) {
+      const timeout = this.sessions.all().find(({ id }) => id === session)?.timeout ?? 0;
+      this.record(session, 0, { type: 'createSession', timeout });
+    }
+    this.record(session, cxid, change, applied);
+  }
+
+  /** Moves the clock forward; what falls due in that time has happened when this returns. */
+  skip(ms: number): void {
+    this.skipped += ms;
+    this.sweep();
+  }
+
+  /** Group commit: all that arrives in one turn of the event loop shares one sync. */
+  flushSoon(connection?: Connection): void {
+    if (connection) this.unflushed.add(connection);
+    this.flushing ??= setImmediate(() => this.flush());
+  }
+
+  stop(): void {
+    clearInterval(this.sweeper);
+    this.flush();
+    for (const connection of this.connections) connection.drop();
+  }
+
+  private record(session: bigint, cxid: number, change: Change, applied?: (node: Znode | undefined) => void): void {
+    const txn = { session, cxid, zxid: this.tree.lastZxid + 1n, time: this.now(), change };
+    this.journal?.append(txn);
+    this.tree.apply(txn, applied);
+    this.flushSoon();
+  }
+
+  private flush(): void {
+    clearImmediate(this.flushing);
+    this.flushing = undefined;
+    const ready = this.unflushed;
+    this.unflushed = new Set();
+    this.journal?.sync();
+    for (const connection of ready) connection.flush();
+    // Only now, since these requests make changes that the sync above did not cover.
+    for (const connection of ready) connection.resumeIfStalled();
+  }
+
+  /** Drops the clients that are furthest behind until the rest fit in memory. */
+  shedBacklog(): void {
+    const clients = [...this.connections].filter(({ backlog }) => backlog > 0).sort((a, b) => a.backlog - b.backlog);
+    let total = 0;
+    for (const client of clients) {
+      total += client.backlog;
+      if (total > MAX_TOTAL_BACKLOG) client.drop();
+    }
+  }
+
+  private sweep(): void {
+    for (const session of this.sessions.overdue()) attempt(() => this.endSession(session));
+    for (const connection of this.connections) {
+      const silent = connection.traffic.received === 0 && Date.now() - connection.openedAt > HANDSHAKE_WAIT_MS;
+      if (silent && !connection.peer.local) connection.drop();
+    }
+    this.shedBacklog();
+    attempt(() => this.reap());
+  }
+
+  /** Reaping a node can empty the container above it, so this goes on until nothing is due. */
+  private reap(): void {
+    for (let due = this.tree.dueForReaping(this.now()); due.length > 0; due = this.tree.dueForReaping(this.now())) {
+      for (const path of due) this.record(0n, 0, { type: 'reap', path });
+    }
+  }
+}
+
+/** For housekeeping that a full disk may put off. */
+function attempt(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof JournalFullError)) throw error;
+  }
+}

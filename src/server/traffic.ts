@@ -1,0 +1,38 @@
+/** Counts and latencies of one connection or of the whole server, for the four-letter words. */
+export class Traffic {
+  received = 0;
+  sent = 0;
+  /** Requests whose replies have not left yet. */
+  waiting = 0;
+  /** Frames that have not left yet. */
+  queued = 0;
+  minLatency = 0;
+  maxLatency = 0;
+  private totalLatency = 0;
+  private waitingSince = 0;
+
+  get averageLatency(): number {
+    return Number((this.totalLatency / (this.received || 1)).toFixed(4));
+  }
+
+  asked(): void {
+    if (this.waiting++ === 0) this.waitingSince = Date.now();
+  }
+
+  /** Replies leave together, so each is counted with the wait of the oldest. */
+  answered(total: Traffic): void {
+    const latency = Math.max(0, Date.now() - this.waitingSince);
+    for (const each of [this, total]) each.add(this.waiting, this.queued, latency);
+    this.waiting = 0;
+    this.queued = 0;
+  }
+
+  private add(requests: number, frames: number, latency: number): void {
+    this.sent += frames;
+    if (requests === 0) return;
+    this.minLatency = this.received === 0 ? latency : Math.min(this.minLatency, latency);
+    this.maxLatency = Math.max(this.maxLatency, latency);
+    this.received += requests;
+    this.totalLatency += latency * requests;
+  }
+}

@@ -1,0 +1,58 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { Failure } from '../protocol/errors.ts';
+import type { Command, Family } from './command.ts';
+
+export class CommandTable {
+  readonly families: readonly Family[];
+  private readonly byName = new Map<string, Command>();
+
+  constructor(families: readonly Family[]) {
+    this.families = families;
+    for (const command of families.flatMap((family) => family.commands)) {
+      for (const name of [command.name, ...(command.aliases ?? [])]) this.byName.set(name, command);
+    }
+  }
+
+  get names(): string[] {
+    return [...this.byName.keys()].sort();
+  }
+
+  find(name: string): Command | undefined {
+    return this.byName.get(name);
+  }
+
+  /** The command that a mistyped name most likely meant. */
+  nearest(name: string): string | undefined {
+    const typed = name.slice(0, 40).toLowerCase();
+    const spellings = new Map(this.names.map((each) => [each.toLowerCase(), each]));
+    const letters = (text: string): string => [...text].sort().join('');
+    const all = [...spellings.keys()];
+    const guess = spellings.has(typed)
+      ? typed
+      : (all.find((each) => letters(each) === letters(typed)) ?? closest(typed, all));
+    const isClose = letters(guess) === letters(typed) || distance(typed, guess) <= (typed.length > 4 ? 2 : 1);
+    return isClose ? spellings.get(guess) : undefined;
+  }
+
+  require(name: string): Command {
+    const command = this.find(name);
+    if (command) return command;
+    const guess = UNIX_HABITS.get(name) ?? this.nearest(name);
+    let advice = guess ? `Did you mean ${guess}?` : 'Type help for the list.';
+    if (/[\u00a0\u3000]/.test(name)) advice = 'It has a no-break or full-width space, which does not separate words.';
+    // What follows a colon may be a password on a line of its own.
+    const shown = name.slice(0, 60).replace(/:.+/s, ':…');
+    throw new Failure('UnknownCommand', `Command not found: ${shown}. ${advice}`);
+  }
+}
+
+const UNIX_HABITS = new Map([
+  ['rm', 'delete'],
+  ['del', 'delete'],
+  ['cat', 'get'],
+  ['mkdir', 'create'],
+  ['touch', 'create'],
+  ['dir', 'ls'],
+  ['ll', 'ls'],
+  ['list', 'ls'],
+]);

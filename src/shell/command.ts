@@ -1,0 +1,107 @@
+import type { Failure } from '../protocol/errors.ts';
+import type { Call } from '../protocol/ops.ts';
+import type { Result } from './result.ts';
+import type { Shell } from './shell.ts';
+import type { Word } from './words.ts';
+
+/** What a word means: it drives parsing, usage and completion. */
+export interface Kind<T = unknown> {
+  /** Its placeholder in the usage line. */
+  name: string;
+  parse(word: Word, shell: Shell): T;
+  complete?: 'path' | 'file' | 'command' | readonly string[];
+  /** Free text, which may start with `#`. */
+  isData?: boolean;
+}
+
+export interface Argument<T = unknown> {
+  kind: Kind<T>;
+  optional?: boolean;
+  /** A 3.4 spelling, left out of the usage line. Only words that match are taken for it. */
+  legacy?: RegExp;
+  /** An option that stands in for this argument. */
+  unless?: string;
+}
+
+/** A one-letter name is typed `-x`, a longer one `--name` or `-name`. */
+export interface Option<T = unknown> {
+  summary: string;
+  /** Absent for a flag. */
+  kind?: Kind<T>;
+}
+
+export const required = <T>(kind: Kind<T>): Argument<T> => ({ kind });
+export const optional = <T>(kind: Kind<T>): Argument<T | undefined> => ({ kind, optional: true });
+export const legacy = <T>(kind: Kind<T>, spelling: RegExp): Argument<T | undefined> => ({
+  kind,
+  optional: true,
+  legacy: spelling,
+});
+export const flag = (summary: string): Option<boolean | undefined> => ({ summary });
+export const valued = <T>(kind: Kind<T>, summary: string): Option<T | undefined> => ({ kind, summary });
+
+/** A command that is one request. Such commands may overlap in a script, and gather into a transaction. */
+export interface Exchange<Reply = unknown> {
+  call: Call<Reply>;
+  /** Shown first, whether the request succeeds or not. */
+  preface?: Result;
+  result(reply: Reply): Result;
+  /** Rewords a refusal. */
+  failure?(error: Failure): Failure;
+}
+
+export const exchange = <Reply>(step: Exchange<Reply>): Exchange => step;
+
+/** Anything else is a generator, which does nothing until the lines before it have finished. */
+export type Work = Exchange | AsyncIterable<Result>;
+
+export const isExchange = (work: Work): work is Exchange => 'call' in work;
+
+type ArgumentValues<A> = { [K in keyof A]: A[K] extends Argument<infer T> ? T : never };
+type OptionValues<O> = { [K in keyof O]: O[K] extends Option<infer T> ? T : never };
+
+export interface Command<A = Record<string, Argument>, O = Record<string, Option>> {
+  name: string;
+  aliases?: readonly string[];
+  summary: string;
+  /** What the summary and options leave unsaid. */
+  details?: string;
+  options?: O;
+  /** In the order in which they are typed. */
+  args?: A;
+  examples: readonly string[];
+  /** It works without a session. */
+  offline?: boolean;
+  /** Its failure changes what later lines mean, so a script stops there. */
+  pivotal?: boolean;
+  /** Its arguments hold a password, so no message may repeat them. */
+  secret?: boolean;
+  run(values: ArgumentValues<A> & OptionValues<O>, shell: Shell): Work;
+}
+
+export const command = <
+  A extends Record<string, Argument> = Record<never, never>,
+  O extends Record<string, Option> = Record<never, never>,
+>(
+  spec: Command<A, O>,
+): Command => spec as unknown as Command;
+
+/** Commands under the heading that `help` and the reference give them. */
+export interface Family {
+  title: string;
+  commands: readonly Command[];
+}
+
+export const optionSpelling = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
+
+export const optionUsage = (name: string, { kind }: Option): string =>
+  kind ? `${optionSpelling(name)} ${kind.name}` : optionSpelling(name);
+
+export function usage({ name, options = {}, args = {} }: Command): string {
+  const shown = Object.values(args).filter((arg) => !arg.legacy);
+  return [
+    name,
+    ...Object.entries(options).map(([key, option]) => `[${optionUsage(key, option)}]`),
+    ...shown.map((arg) => (arg.optional ? `[${arg.kind.name}]` : arg.kind.name)),
+  ].join(' ');
+}

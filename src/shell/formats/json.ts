@@ -1,0 +1,68 @@
+import { isUtf8 } from 'node:buffer';
+import type { WatchEvent } from '../../client/watches.ts';
+import { type Failure, ZkError } from '../../protocol/errors.ts';
+import { hex } from '../../protocol/stat.ts';
+import { eventName } from '../../protocol/watches.ts';
+import type { Stream } from '../output.ts';
+import type { Fields, Result } from '../result.ts';
+import type { Origin, Printer } from './printer.ts';
+
+/** `data` as text where it is UTF-8, else as base64; `encoding` says which. */
+export function dataFields(data: Buffer | null): Fields {
+  if (data === null) return { data };
+  const encoding = isUtf8(data) ? 'utf8' : 'base64';
+  return { data: data.toString(encoding), encoding };
+}
+
+/** 64-bit ids become strings, since a JSON number cannot carry them. */
+function plainValue(value: unknown): unknown {
+  if (typeof value === 'bigint') return value === -1n ? null : hex(value);
+  if (typeof value !== 'object' || value === null) return value;
+  return Array.isArray(value) ? value.map(plainValue) : addFields({}, value as Fields);
+}
+
+function addFields(target: Fields, fields: Fields): Fields {
+  for (const key in fields) {
+    const value = fields[key];
+    if (key === 'data' && Buffer.isBuffer(value)) Object.assign(target, dataFields(value));
+    else target[key] = plainValue(value);
+  }
+  return target;
+}
+
+/** One object a line on standard output, for each result, error and event. */
+export class JsonPrinter implements Printer {
+  private readonly stream: Stream;
+
+  constructor(stream: Stream) {
+    this.stream = stream;
+  }
+
+  result({ json = [] }: Result, origin: Origin): void {
+    for (const fields of Array.isArray(json) ? json : [json]) this.write('result', origin, fields);
+  }
+
+  failure(error: Failure, origin: Origin): void {
+    const { kind: code, message, hint } = error;
+    this.write('error', origin, { code, message, path: error instanceof ZkError ? error.path : undefined, hint });
+  }
+
+  event({ type, ...event }: WatchEvent): void {
+    this.write('event', {}, { event: eventName(type), ...event });
+  }
+
+  echo(_: string, text: string, origin: Origin): void {
+    this.write('echo', origin, { text });
+  }
+
+  hint(): void {}
+
+  private write(type: string, { command, line }: Origin, fields: Fields): void {
+    const text = JSON.stringify(addFields({ type, command, line }, fields));
+    // JSON leaves these as they are, and a terminal would act on them.
+    const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    this.stream.write(
+      `${this.stream.isTerminal ? text.replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped) : text}\n`,
+    );
+  }
+}

@@ -1,0 +1,25 @@
+import type { WatchEvent } from '../../client/watches.ts';
+import type { Failure } from '../../protocol/errors.ts';
+import type { Result } from '../result.ts';
+
+export const FORMATS = ['classic', 'modern', 'json'] as const;
+
+export type Format = (typeof FORMATS)[number];
+
+/** Which line something came from. */
+export interface Origin {
+  command?: string;
+  /** Its number in a script. */
+  line?: number;
+}
+
+/** Turns what happens into output, in one format. */
+export interface Printer {
+  result(result: Result, origin: Origin): void;
+  failure(error: Failure, origin: Origin): void;
+  event(event: WatchEvent): void;
+  /** `text` has had its passwords masked. */
+  echo(prompt: string, text: string, origin: Origin): void;
+  /** Advice for a person, which only a terminal gets. */
+  hint(text: string): void;
+}

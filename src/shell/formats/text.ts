@@ -1,0 +1,87 @@
+import type { WatchEvent } from '../../client/watches.ts';
+import type { Failure } from '../../protocol/errors.ts';
+import { hex, type Stat } from '../../protocol/stat.ts';
+import { eventName } from '../../protocol/watches.ts';
+import type { Stream, Streams } from '../output.ts';
+import type { Result, Tone } from '../result.ts';
+import { formatDate } from './date.ts';
+import type { Origin, Printer } from './printer.ts';
+import { forTerminal, type Paint } from './terminal.ts';
+
+export const formatStat = (stat: Stat): string =>
+  `cZxid = ${hex(stat.czxid)}
+ctime = ${formatDate(stat.ctime)}
+mZxid = ${hex(stat.mzxid)}
+mtime = ${formatDate(stat.mtime)}
+pZxid = ${hex(stat.pzxid)}
+cversion = ${stat.cversion}
+dataVersion = ${stat.version}
+aclVersion = ${stat.aversion}
+ephemeralOwner = ${hex(stat.ephemeralOwner)}
+dataLength = ${stat.dataLength}
+numChildren = ${stat.numChildren}`;
+
+export interface Paints {
+  stdout: Paint;
+  stderr: Paint;
+}
+
+/** zkCli's output: `modern` as 3.9.5 prints it, or `classic`. */
+export class TextPrinter implements Printer {
+  private readonly format: 'classic' | 'modern';
+  private readonly streams: Streams;
+  private readonly paints: Paints;
+
+  constructor(format: 'classic' | 'modern', streams: Streams, paints: Paints) {
+    this.format = format;
+    this.streams = streams;
+    this.paints = paints;
+  }
+
+  result({ text }: Result): void {
+    for (const piece of text) {
+      if (typeof piece === 'string') this.line('stdout', piece);
+      else if (piece.only && piece.only !== this.format) continue;
+      else if ('stat' in piece)
+        this.line(piece.stderr ? 'stderr' : 'stdout', formatStat(piece.stat), piece.only && 'dim');
+      else this.line(piece.stderr ? 'stderr' : 'stdout', piece.line, piece.tone, piece.raw);
+    }
+  }
+
+  failure(error: Failure, { line }: Origin): void {
+    // zkCli prints this one on standard output.
+    const stream = error.kind === 'NotConnected' ? 'stdout' : 'stderr';
+    const where = line !== undefined && this.streams[stream].isTerminal ? `line ${line}: ` : '';
+    this.line(stream, where + error.message, 'bad');
+    if (error.hint) this.hint(error.hint);
+  }
+
+  event({ state, type, path, zxid }: WatchEvent): void {
+    this.line(
+      'stdout',
+      `\nWATCHER::\n\nWatchedEvent state:${state} type:${eventName(type)} path:${path} zxid: ${zxid}`,
+      'warn',
+    );
+  }
+
+  echo(prompt: string, text: string): void {
+    this.line('stdout', prompt + text, 'strong');
+  }
+
+  hint(text: string): void {
+    if (this.streams.stderr.isTerminal) this.line('stderr', text, 'dim');
+  }
+
+  private line(name: keyof Streams, content: string | Buffer, tone?: Tone, raw = false): void {
+    const stream: Stream = this.streams[name];
+    if (stream.isTerminal) {
+      const safe = forTerminal(content);
+      stream.write(`${tone ? this.paints[name](tone, safe) : safe}\n`);
+    } else if (typeof content === 'string' && !raw) {
+      stream.write(`${content}\n`);
+    } else {
+      stream.write(content);
+      if (!raw) stream.write('\n');
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { Queue } from '../protocol/queue.ts';
+
+const KEPT = { lines: 10_000, characters: 4 * 1024 * 1024 };
+
+/** This run's commands, numbered from 0. Only the latest are kept, so that a long script stays small. */
+export class History {
+  /** The number that the next line gets. */
+  count = 0;
+  private readonly kept = new Queue<{ line: string }>();
+  private characters = 0;
+
+  add(line: string): void {
+    this.kept.push({ line });
+    this.count++;
+    this.characters += line.length;
+    while (this.kept.length > KEPT.lines || (this.characters > KEPT.characters && this.kept.length > 1)) {
+      this.characters -= this.kept.shift()?.line.length ?? 0;
+    }
+  }
+
+  at(number: number): string | undefined {
+    return this.kept.at(number - this.count + this.kept.length)?.line;
+  }
+
+  replaceLast(line: string): void {
+    const last = this.kept.at(this.kept.length - 1);
+    if (!last) return;
+    this.characters += line.length - last.line.length;
+    last.line = line;
+  }
+}

@@ -1,0 +1,42 @@
+import { causeOf, Failure } from '../protocol/errors.ts';
+import { hintFor, parseArguments, sortWords } from './arguments.ts';
+import { type Exchange, isExchange, type Work } from './command.ts';
+import { usageError } from './kinds.ts';
+import type { Result } from './result.ts';
+import type { Shell } from './shell.ts';
+import { splitWords, type Word, withoutPrompt } from './words.ts';
+
+/** A typed line without its pasted prompt, and its words. Blank lines and comments have none. */
+export function readLine(typed: string, shell: Shell): { text: string; words: Word[] } {
+  const { dialect } = shell.settings;
+  const text = dialect === 'zksh' ? withoutPrompt(typed) : typed;
+  const isComment = dialect === 'zksh' && /^\s*#/.test(text);
+  return { text, words: isComment || text.trim() === '' ? [] : splitWords(text, dialect) };
+}
+
+/** Works out what a command's words ask for. Nothing is sent or changed yet. */
+export function plan(words: readonly Word[], shell: Shell, comments: boolean, hint?: (text: string) => void): Work {
+  if (words[0].fault) throw usageError(words[0].fault);
+  const command = shell.settings.commands.require(words[0].text);
+  if (!command.offline) shell.assertConnected();
+  const sorted = sortWords(command, words.slice(1), comments && shell.settings.dialect === 'zksh');
+  const work = command.run(parseArguments(command, sorted, shell), shell);
+  const advice = hint && hintFor(command, sorted);
+  if (advice) hint(advice);
+  return work;
+}
+
+export const asFailure = (error: unknown): Failure =>
+  error instanceof Failure ? error : new Failure('Error', causeOf(error));
+
+export const rewordFailure = (step: Exchange, error: Failure): Failure => step.failure?.(error) ?? error;
+
+/** Carries out any work on its own, for a command that runs another. */
+export async function* perform(work: Work, shell: Shell): AsyncGenerator<Result> {
+  if (!isExchange(work)) return yield* work;
+  if (work.preface) yield work.preface;
+  const reply = await shell.client.run(work.call).catch((error: Failure) => {
+    throw rewordFailure(work, error);
+  });
+  yield work.result(reply);
+}

@@ -1,0 +1,127 @@
+import { fstatSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { causeOf, systemCode } from '../protocol/errors.ts';
+import { Writer } from '../protocol/jute.ts';
+
+/** One of the two streams that results go to. */
+export interface Stream {
+  readonly isTerminal: boolean;
+  write(content: string | Buffer): void;
+}
+
+export interface Streams {
+  stdout: Stream;
+  stderr: Stream;
+}
+
+const FLUSH_AT = 64 * 1024;
+/** Past this many bytes that the reader has not taken, the shell waits for it. */
+const BACKLOG_LIMIT = 2 * 1024 * 1024;
+
+class Channel implements Stream {
+  readonly isTerminal: boolean;
+  broken = false;
+  private readonly fd: 1 | 2;
+  private readonly output: Output;
+  private readonly pending = new Writer();
+  private target: NodeJS.WriteStream | undefined;
+
+  constructor(fd: 1 | 2, output: Output) {
+    this.fd = fd;
+    this.output = output;
+    this.isTerminal = isatty(fd);
+  }
+
+  get backlog(): number {
+    return this.broken ? 0 : (this.target?.writableLength ?? 0);
+  }
+
+  write(content: string | Buffer): void {
+    this.output.willWrite(this);
+    if (typeof content === 'string') this.pending.rawText(content);
+    else if (content.length < FLUSH_AT) this.pending.raw(content);
+    else {
+      this.flush();
+      this.send(content);
+    }
+    if (this.pending.length >= FLUSH_AT) this.flush();
+  }
+
+  flush(): void {
+    if (this.pending.length > 0) this.send(this.pending.take());
+  }
+
+  private send(bytes: Buffer): void {
+    if (this.broken) return;
+    this.target ??= (this.fd === 1 ? process.stdout : process.stderr).on('error', () => {});
+    const { target, output } = this;
+    if (this.isTerminal) output.beforeTerminalWrite?.();
+    target.write(bytes, (error) => {
+      if (error && !this.broken) {
+        this.broken = true;
+        output.onBroken(systemCode(error) === 'EPIPE' ? undefined : causeOf(error));
+      }
+      output.checkBacklog();
+    });
+    output.checkBacklog();
+  }
+}
+
+function isSameFile(): boolean {
+  const [out, err] = [fstatSync(1), fstatSync(2)];
+  return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev;
+}
+
+/** Standard output and error, written in large pieces but never later than the end of this turn of the event loop. */
+export class Output implements Streams {
+  readonly stdout = new Channel(1, this);
+  /** Where both go to one place they share a buffer, which keeps their order. */
+  readonly stderr = isSameFile() ? this.stdout : new Channel(2, this);
+  /** The reader has gone (no cause), or a write failed. */
+  onBroken: (cause: string | undefined) => void = () => {};
+  /** Told when the reader falls behind, and when it has caught up. */
+  onBlocked: (blocked: boolean) => void = () => {};
+  /** Lets the prompt or a progress bar clear its line, and draw it again. */
+  beforeTerminalWrite: (() => void) | undefined;
+  afterFlush: (() => void) | undefined;
+  isBlocked = false;
+  private scheduled = false;
+  private last: Channel | undefined;
+  private waiters: (() => void)[] = [];
+
+  willWrite(channel: Channel): void {
+    if (this.last !== channel && this.last?.isTerminal) this.last.flush();
+    this.last = channel;
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => this.flush());
+  }
+
+  flush(): void {
+    this.scheduled = false;
+    this.stdout.flush();
+    this.stderr.flush();
+    this.afterFlush?.();
+  }
+
+  checkBacklog(): void {
+    const backlog = this.stdout.backlog + this.stderr.backlog;
+    const blocked = backlog > (this.isBlocked ? 0 : BACKLOG_LIMIT);
+    if (blocked !== this.isBlocked) {
+      this.isBlocked = blocked;
+      this.onBlocked(blocked);
+    }
+    if (backlog === 0) for (const resolve of this.waiters.splice(0)) resolve();
+  }
+
+  /** A promise to wait for, but only while the reader is behind. */
+  whenBlocked(): Promise<void> | undefined {
+    return this.isBlocked ? this.drained() : undefined;
+  }
+
+  /** Resolves once everything has been handed to the reader, or the reader has gone. */
+  async drained(): Promise<void> {
+    this.flush();
+    if (this.stdout.backlog + this.stderr.backlog > 0) await new Promise<void>((resolve) => this.waiters.push(resolve));
+  }
+}

@@ -1,0 +1,110 @@
+import { readdirSync } from 'node:fs';
+import { ops } from '../../protocol/ops.ts';
+import { slotsOf, sortWords } from '../arguments.ts';
+import { type Command, type Kind, optionSpelling } from '../command.ts';
+import type { Shell } from '../shell.ts';
+import { quoteWord, splitWords, type Word, withoutPrompt } from '../words.ts';
+
+export interface Completion {
+  /** What should stand before the cursor. */
+  text: string;
+  /** The choices, where they left nothing to add. */
+  choices: string[];
+}
+
+/** What a word could become: `stem` and then one of `names`. */
+interface Candidates {
+  stem: string;
+  names: readonly string[];
+  /** Whether a word can go on below this one, as a path does. */
+  continues?(word: string): Promise<boolean> | boolean;
+}
+
+const LISTING_WAIT_MS = 2000;
+
+/** A slow or absent server must not freeze the keyboard. */
+function orNothing<T>(work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, LISTING_WAIT_MS, undefined).unref();
+    work.then(resolve, () => resolve(undefined));
+  });
+}
+
+async function nodeCandidates(typed: string, shell: Shell, command: Command): Promise<Candidates> {
+  const { client } = shell;
+  const stem = typed === '' && !shell.isRelative ? '/' : typed.slice(0, typed.lastIndexOf('/') + 1);
+  const path = shell.resolve(stem.length > 1 ? stem.slice(0, -1) : stem || '.');
+  const isReachable = client.session.isAlive && client.session.state !== 'CONNECTING';
+  const listing = isReachable ? await orNothing(client.send(ops.getChildren, { path, watch: false })) : undefined;
+  return {
+    stem,
+    names: listing?.children ?? [],
+    async continues(word) {
+      if (command.name === 'create') return true;
+      const reply = await orNothing(client.send(ops.exists, { path: shell.resolve(word), watch: false }));
+      return (reply?.stat.numChildren ?? 0) > 0;
+    },
+  };
+}
+
+function fileCandidates(typed: string): Candidates {
+  const stem = typed.slice(0, typed.lastIndexOf('/') + 1);
+  const entries = readdirSync(stem || '.', { withFileTypes: true });
+  return {
+    stem,
+    names: entries.map(({ name }) => name),
+    continues: (word) => entries.some((entry) => stem + entry.name === word && entry.isDirectory()),
+  };
+}
+
+async function candidatesFor(earlier: Word[], typed: Word | undefined, shell: Shell): Promise<Candidates> {
+  const { commands } = shell.settings;
+  const fixed = (names: readonly string[]): Candidates => ({ stem: '', names });
+  if (earlier.length === 0) return fixed(commands.names);
+  const command = commands.require(earlier[0].text);
+  const { awaiting, positional } = sortWords(command, earlier.slice(1), true);
+  if (!awaiting && typed?.text[0] === '-' && !typed.quoted)
+    return fixed(Object.keys(command.options ?? {}).map(optionSpelling));
+  const kind: Kind | undefined = awaiting
+    ? command.options?.[awaiting].kind
+    : slotsOf(command)[positional.length]?.[1].kind;
+  if (kind?.complete === 'path') return nodeCandidates(typed?.text ?? '', shell, command);
+  if (kind?.complete === 'file') return fileCandidates(typed?.text ?? '');
+  return fixed(kind?.complete === 'command' ? commands.names : (kind?.complete ?? []));
+}
+
+function commonStart(names: readonly string[]): string {
+  let common = names[0];
+  for (const name of names) while (!name.startsWith(common)) common = common.slice(0, -1);
+  return common;
+}
+
+/** A quoted word is left open while more may follow. */
+function spell(text: string, finished: boolean): string {
+  const word = quoteWord(text);
+  return finished || word === text ? word : word.slice(0, -1);
+}
+
+async function completeLastWord(before: string, shell: Shell): Promise<Completion> {
+  const line = withoutPrompt(before);
+  const words = splitWords(line);
+  const last = words.at(-1);
+  const typed = last && (last.fault || !/\s$/.test(line)) ? words.pop() : undefined;
+  const head = before.slice(0, before.length - line.length + (typed?.start ?? line.length));
+  const { stem, names, continues } = await candidatesFor(words, typed, shell);
+  const start = (typed?.text ?? '').slice(stem.length);
+  const matches = names.filter((name) => name.startsWith(start));
+  if (matches.length === 0) return { text: before, choices: [] };
+  const word = stem + commonStart(matches);
+  const grew = word !== (typed?.text ?? '');
+  if (matches.length > 1)
+    return grew ? { text: head + spell(word, false), choices: [] } : { text: before, choices: matches };
+  // No slash until the second Tab: with one, the path could not be entered as it stands.
+  if (await continues?.(word))
+    return { text: head + (grew ? spell(word, true) : spell(`${word}/`, false)), choices: [] };
+  return { text: head + spell(word, true) + (word.endsWith(':') ? '' : ' '), choices: [] };
+}
+
+/** Completes a command, option, choice, file or live path. A line that makes no sense so far is left alone. */
+export const complete = (before: string, shell: Shell): Promise<Completion> =>
+  completeLastWord(before, shell).catch(() => ({ text: before, choices: [] }));

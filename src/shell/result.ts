@@ -1,0 +1,37 @@
+import type { Stat } from '../protocol/stat.ts';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent';
+
+/** A piece of text output. A bare string is a line on standard output. */
+export type Piece =
+  | string
+  | {
+      /** Text, or a node's value byte for byte. A newline follows unless `raw`. */
+      line: string | Buffer;
+      stderr?: boolean;
+      /** Shown in this format alone. */
+      only?: 'classic' | 'modern';
+      tone?: Tone;
+      raw?: boolean;
+    }
+  | { stat: Stat; stderr?: boolean; only?: 'classic' };
+
+export type Fields = Record<string, unknown>;
+
+/** What a command has to say, in both forms. The formats decide how it looks and where it goes. */
+export interface Result {
+  text: readonly Piece[];
+  /** One JSON object, or several. Bigints and Buffers are encoded by the format. */
+  json?: Fields | readonly Fields[];
+}
+
+/** zkCli sends much that is not an error to standard error. */
+export const notice = (line: string): Piece => ({ line, stderr: true });
+
+/** The Stat block: on standard output if asked for, else the one that `classic` adds on standard error. */
+export const statBlock = (stat: Stat, asked: boolean | undefined): Piece =>
+  asked ? { stat } : { stat, stderr: true, only: 'classic' };
+
+export const bracketed = (names: readonly string[]): string => `[${names.join(', ')}]`;
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

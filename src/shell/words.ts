@@ -1,0 +1,101 @@
+export interface Word {
+  text: string;
+  /** A quoted word is never an option or a comment. */
+  quoted: boolean;
+  /** The exact bytes of a `$'…'` word, which need not be text. */
+  bytes?: Buffer;
+  /** What is wrong with it. Reported only if the word turns out not to be in a comment. */
+  fault?: string;
+  /** Where it starts in the line. */
+  start: number;
+}
+
+/** `zkcli` is zkCli's rule alone: no comments, no `$'…'`, no pasted prompts. */
+export type Dialect = 'zksh' | 'zkcli';
+
+const PASTED_PROMPT = /^[ \t]*(?:zk(?:\([^\s)]*\))?(?::\/[^>]*)?>|\[zk(?:shell)?: [^\]]*(?:\][^\]]*?)*? ?\d+\])(?: |$)/;
+
+export const withoutPrompt = (line: string): string => line.replace(PASTED_PROMPT, '');
+
+const isBlank = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
+
+/** Blanks separate; a word that starts with a quote runs to the same quote; nothing else is special. */
+export function splitWords(line: string, dialect: Dialect = 'zksh'): Word[] {
+  const words: Word[] = [];
+  const nextBlank = /[ \t-\r]|$/g;
+  for (let at = 0; at < line.length; ) {
+    const first = line[at];
+    if (isBlank(line.charCodeAt(at))) {
+      at++;
+    } else if (first === '"' || first === "'" || (first === '$' && line[at + 1] === "'" && dialect === 'zksh')) {
+      const [word, end] = first === '$' ? escapedWord(line, at) : quotedWord(line, at);
+      const quote = first === '"' ? '"' : "'";
+      if (end === -1) word.fault = `The ${quote} quote at column ${at + 1} is never closed`;
+      else if (
+        end < line.length &&
+        !isBlank(line.charCodeAt(end)) &&
+        !(dialect === 'zkcli' && line[end - 2] !== '\\')
+      ) {
+        word.fault ??=
+          `Text follows the closing ${quote} quote at column ${end}. A backslash does not escape a quote: ` +
+          `use the other kind of quote around the word, or $'…'`;
+      }
+      word.quoted = dialect === 'zksh';
+      words.push(word);
+      at = end === -1 ? line.length : end;
+    } else {
+      nextBlank.lastIndex = at;
+      const end = (nextBlank.exec(line) as RegExpExecArray).index;
+      words.push({ text: line.slice(at, end), quoted: false, start: at });
+      at = end;
+    }
+  }
+  return words;
+}
+
+/** Returns the word and where it ends, or -1 if it is left open. */
+function quotedWord(line: string, start: number): [Word, number] {
+  const close = line.indexOf(line[start], start + 1);
+  const text = line.slice(start + 1, close === -1 ? undefined : close);
+  return [{ text, quoted: true, start }, close === -1 ? -1 : close + 1];
+}
+
+const ESCAPES: Record<string, number> = { n: 10, t: 9, r: 13, "'": 39, '\\': 92 };
+
+function escapedWord(line: string, start: number): [Word, number] {
+  const special = /\\x[0-9a-fA-F]{2}|\\.?|'|$/gs;
+  const pieces: number[] = [];
+  let fault: string | undefined;
+  for (let at = start + 2; ; at = special.lastIndex) {
+    special.lastIndex = at;
+    const { 0: found, index } = special.exec(line) as RegExpExecArray;
+    if (index > at) for (const byte of Buffer.from(line.slice(at, index))) pieces.push(byte);
+    if (found === "'" || found === '') {
+      const bytes = Buffer.from(pieces);
+      return [{ text: bytes.toString(), quoted: true, bytes, fault, start }, found ? index + 1 : -1];
+    }
+    const byte = found.length === 4 ? Number.parseInt(found.slice(2), 16) : ESCAPES[found[1]];
+    if (byte === undefined)
+      fault ??= `Unknown escape at column ${index + 1}; $'…' knows \\n \\t \\r \\xNN \\' and \\\\`;
+    pieces.push(byte ?? 0);
+  }
+}
+
+/** How to type `text` so that it is read as one word. */
+export function quoteWord(text: string): string {
+  if (/^(?!\$')[^\s"'#\p{Cc}][^\s\p{Cc}]*$/u.test(text)) return text;
+  const quote = /\p{Cc}/u.test(text) ? undefined : ['"', "'"].find((each) => !text.includes(each));
+  if (quote) return quote + text + quote;
+  const hexEscape = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+  return `$'${text.replace(/['\\]/g, '\\$&').replace(/\p{Cc}/gu, hexEscape)}'`;
+}
+
+/** A one-shot's arguments, which are never split again. */
+export const asWords = (args: readonly string[]): Word[] =>
+  args.map((text) => ({
+    text,
+    quoted: false,
+    start: 0,
+    // Node has already replaced the bytes, so storing the argument would store something else.
+    fault: text.includes('\ufffd') ? 'An argument is not valid UTF-8; give such data with --file or set -b' : undefined,
+  }));

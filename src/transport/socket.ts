@@ -1,0 +1,38 @@
+import type { Socket } from 'node:net';
+import type { Link } from '../protocol/link.ts';
+
+/** How long a closing peer may take to read its last bytes. */
+const LINGER_MS = 5000;
+
+/** A link over any stream socket: TCP, TLS, a Unix socket or a named pipe. */
+export function socketLink(socket: Socket, explain: (error: Error) => Error = (error) => error): Link {
+  let cause: Error | undefined;
+  socket.setNoDelay(true).on('error', (error) => {
+    cause ??= explain(error);
+  });
+  return {
+    listen(listener) {
+      socket.on('data', (chunk: Buffer) => listener.data(chunk));
+      socket.on('drain', () => listener.drained?.());
+      if (socket.closed) queueMicrotask(() => listener.closed(cause));
+      else socket.on('close', () => listener.closed(cause));
+    },
+    send(frames) {
+      if (socket.writable) socket.write(frames);
+    },
+    get backlog() {
+      return socket.writableLength;
+    },
+    pause: () => socket.pause(),
+    resume: () => socket.resume(),
+    end() {
+      // Reading on keeps unread requests from turning the close into a reset, which would lose the last reply.
+      socket.end().resume();
+      setTimeout(() => socket.destroy(), LINGER_MS).unref();
+    },
+    destroy(reason) {
+      cause ??= reason;
+      socket.destroy();
+    },
+  };
+}

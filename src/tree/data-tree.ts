@@ -1,0 +1,234 @@
+import { type Acl, isOpen, OPEN_ACL, Perm } from '../protocol/acl.ts';
+import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
+import { CONFIG_NODE, childOf, nameOf, parentOf, QUOTA_ROOT, SYSTEM_ROOT } from '../protocol/paths.ts';
+import { EventType } from '../protocol/watches.ts';
+import { lifetimeOf, ownerFor, ttlOf } from './owner.ts';
+import { Quotas } from './quotas.ts';
+import { type Change, type ChangeOf, isFailed, type Txn } from './txn.ts';
+import { Znode } from './znode.ts';
+
+/** Hears of each change as it is applied. `acl` decides who may be told. */
+export type ChangeListener = (type: number, path: string, acl: Acl, zxid: bigint) => void;
+
+const REMEMBERED_ACLS = 1000;
+
+/**
+ * The znodes and sessions that a history of transactions has produced. Applying checks nothing, and skips what
+ * does not fit, because a real server's snapshot may already hold part of the log that follows it.
+ */
+export class DataTree {
+  readonly root: Znode;
+  /** Each live session's timeout. */
+  readonly sessions = new Map<bigint, number>();
+  readonly quotas = new Quotas(this);
+  lastZxid = 0n;
+  nodeCount = 1;
+  onChange: ChangeListener = () => {};
+  private readonly ephemerals = new Map<bigint, Set<string>>();
+  /** Containers and TTL nodes. */
+  private readonly reapable = new Map<string, Znode>();
+  private readonly sharedAcls = new Map<string, Acl>();
+
+  constructor(root: Znode) {
+    this.root = root;
+  }
+
+  /** The tree of a server that has just been installed. */
+  static fresh(): DataTree {
+    const builtIn = (acl: Acl): Znode => new Znode(Buffer.alloc(0), acl, 0n, 0);
+    const tree = new DataTree(builtIn(OPEN_ACL));
+    const system = builtIn(OPEN_ACL);
+    const config = builtIn([{ ...OPEN_ACL[0], perms: Perm.read }]);
+    config.edit().aversion = -1;
+    tree.insert(tree.root, SYSTEM_ROOT, system);
+    tree.insert(system, QUOTA_ROOT, builtIn(OPEN_ACL));
+    tree.insert(system, CONFIG_NODE, config);
+    return tree;
+  }
+
+  /** As on a real server, the empty path is the root and any other malformed path is simply absent. */
+  find(path: string): Znode | undefined {
+    if (path === '/' || path === '') return this.root;
+    let node = path[0] === '/' ? this.root : undefined;
+    for (let start = 1; node; ) {
+      const slash = path.indexOf('/', start);
+      if (slash === -1) return node.children?.get(path.slice(start));
+      node = node.children?.get(path.slice(start, slash));
+      start = slash + 1;
+    }
+    return undefined;
+  }
+
+  /** The subtree at `path`, parents first. */
+  *nodes(path = '/'): Generator<[path: string, node: Znode]> {
+    const top = this.find(path);
+    if (!top) return;
+    yield [path, top];
+    const stack = top.children ? [{ path, rest: top.children.entries() }] : [];
+    while (stack.length > 0) {
+      const level = stack[stack.length - 1];
+      const next = level.rest.next();
+      if (next.done) {
+        stack.pop();
+        continue;
+      }
+      const [name, node] = next.value;
+      const childPath = childOf(level.path, name);
+      yield [childPath, node];
+      if (node.children) stack.push({ path: childPath, rest: node.children.entries() });
+    }
+  }
+
+  ephemeralsOf(session: bigint): string[] {
+    const paths = [...(this.ephemerals.get(session) ?? [])];
+    return hashOrder(paths, tableSize(16, paths.length + 1), stringHash);
+  }
+
+  /** Childless containers that have had a child, and childless TTL nodes whose time is up. */
+  dueForReaping(now: number): string[] {
+    const due: string[] = [];
+    for (const [path, node] of this.reapable) {
+      if (node.numChildren > 0) continue;
+      const isContainer = lifetimeOf(node.owner) === 'container';
+      if (isContainer ? node.counter > 0 : now - node.stat().mtime > ttlOf(node.owner)) due.push(path);
+    }
+    return due;
+  }
+
+  /** Adds a node without touching its parent's counters or telling anyone. */
+  insert(parent: Znode, path: string, node: Znode): void {
+    parent.attach(nameOf(path), node);
+    this.nodeCount++;
+    const lifetime = lifetimeOf(node.owner);
+    if (lifetime === 'ephemeral') {
+      this.ephemerals.set(node.owner, (this.ephemerals.get(node.owner) ?? new Set<string>()).add(path));
+    } else if (lifetime !== 'persistent') {
+      this.reapable.set(path, node);
+    }
+  }
+
+  /** `applied` is told of each step while the tree still shows that step's result. */
+  apply(txn: Txn, applied?: (node: Znode | undefined) => void): void {
+    const { change } = txn;
+    if (!isFailed(change)) {
+      for (const step of change.type === 'multi' ? change.changes : [change]) {
+        const node = this.applyStep(step, txn);
+        applied?.(node);
+      }
+    }
+    if (txn.zxid > this.lastZxid) this.lastZxid = txn.zxid;
+  }
+
+  /** Forgets a session and deletes its ephemerals. */
+  endSession(session: bigint, zxid: bigint, listed: readonly string[] = []): void {
+    for (const path of listed) this.remove(path, zxid);
+    for (const path of this.ephemeralsOf(session)) this.remove(path, zxid);
+    this.sessions.delete(session);
+  }
+
+  /** Sessions that own ephemerals. */
+  owners(): bigint[] {
+    return [...this.ephemerals.keys()];
+  }
+
+  private applyStep(change: Change, txn: Txn): Znode | undefined {
+    switch (change.type) {
+      case 'create':
+        return this.create(change, txn);
+      case 'setData':
+        return this.setData(change, txn);
+      case 'setAcl': {
+        const node = this.find(change.path);
+        if (!node) return undefined;
+        node.acl = this.share(change.acl);
+        node.edit().aversion = change.version;
+        return node;
+      }
+      case 'delete':
+      case 'reap':
+        this.remove(change.path, txn.zxid);
+        break;
+      case 'createSession':
+        this.sessions.set(txn.session, change.timeout);
+        break;
+      case 'closeSession':
+        this.endSession(txn.session, txn.zxid, change.paths);
+        break;
+    }
+    return undefined;
+  }
+
+  private create(change: ChangeOf<'create'>, { session, zxid, time }: Txn): Znode | undefined {
+    const { path } = change;
+    const parentPath = parentOf(path);
+    const parent = this.find(parentPath);
+    if (!parent) return undefined;
+    const counter = change.parentCounter === -1 ? parent.counter + 1 : change.parentCounter;
+    if (counter > parent.counter) {
+      const history = parent.edit();
+      history.counter = counter;
+      history.pzxid = zxid;
+    }
+    const present = parent.children?.get(nameOf(path));
+    if (present) {
+      present.acl = this.share(change.acl);
+      return present;
+    }
+    const node = new Znode(change.data, this.share(change.acl), zxid, time);
+    if (change.lifetime !== 'persistent') node.edit().owner = ownerFor(change.lifetime, session, change.ttl);
+    this.insert(parent, path, node);
+    this.quotas.record(path, 1, node.dataLength);
+    this.onChange(EventType.NodeCreated, path, node.acl, zxid);
+    this.onChange(EventType.NodeChildrenChanged, parentPath, parent.acl, zxid);
+    return node;
+  }
+
+  private setData({ path, data, version }: ChangeOf<'setData'>, { zxid, time }: Txn): Znode | undefined {
+    const node = this.find(path);
+    if (!node) return undefined;
+    const before = node.dataLength;
+    node.data = data;
+    const history = node.edit();
+    history.version = version;
+    history.mzxid = zxid;
+    history.mtime = time;
+    this.quotas.record(path, 0, node.dataLength - before);
+    this.onChange(EventType.NodeDataChanged, path, node.acl, zxid);
+    return node;
+  }
+
+  private remove(path: string, zxid: bigint): void {
+    const parentPath = parentOf(path);
+    const parent = this.find(parentPath);
+    if (!parent) return;
+    const history = parent.edit();
+    if (zxid > history.pzxid) history.pzxid = zxid;
+    const name = nameOf(path);
+    const node = parent.children?.get(name);
+    if (!node) return;
+    // A node has children here only while a fuzzy snapshot is being replayed.
+    if (node.numChildren > 0) for (const [below, each] of this.nodes(path)) this.unindex(below, each);
+    else this.unindex(path, node);
+    parent.detach(name);
+    this.quotas.record(path, -1, -node.dataLength);
+    this.onChange(EventType.NodeDeleted, path, node.acl, zxid);
+    this.onChange(EventType.NodeChildrenChanged, parentPath, parent.acl, zxid);
+  }
+
+  private unindex(path: string, node: Znode): void {
+    this.nodeCount--;
+    if (node.owner === 0n) return;
+    this.reapable.delete(path);
+    const owned = this.ephemerals.get(node.owner);
+    if (owned?.delete(path) && owned.size === 0) this.ephemerals.delete(node.owner);
+  }
+
+  /** Most trees use a few ACLs many times over, so equal ones are kept once. */
+  private share(acl: Acl): Acl {
+    if (isOpen(acl)) return OPEN_ACL;
+    const key = JSON.stringify(acl);
+    if (this.sharedAcls.size > REMEMBERED_ACLS) this.sharedAcls.clear();
+    if (!this.sharedAcls.has(key)) this.sharedAcls.set(key, acl);
+    return this.sharedAcls.get(key) as Acl;
+  }
+}

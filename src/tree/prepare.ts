@@ -1,0 +1,167 @@
+import { type Acl, Perm } from '../protocol/acl.ts';
+import { Code, ZkError } from '../protocol/errors.ts';
+import {
+  ANY_VERSION,
+  type Call,
+  CreateMode,
+  type CreateRequest,
+  isCreate,
+  isEphemeral,
+  isSequential,
+  MAX_TTL,
+  type Op,
+  ops,
+  type RequestOf,
+  stepsOf,
+} from '../protocol/ops.ts';
+import { CONFIG_NODE, parentOf, pathFault, QUOTA_ROOT, SYSTEM_ROOT } from '../protocol/paths.ts';
+import type { DataTree } from './data-tree.ts';
+import { lifetimeOf, ownerFor } from './owner.ts';
+import { type Caller, demand, resolveAcl } from './permissions.ts';
+import type { Change, Lifetime } from './txn.ts';
+
+/** What the checks need to know of a node. */
+interface Facts {
+  readonly acl: Acl;
+  readonly version: number;
+  readonly aversion: number;
+  readonly counter: number;
+  readonly owner: bigint;
+  readonly numChildren: number;
+  readonly dataLength: number;
+}
+
+const BUILT_IN = new Set(['/', SYSTEM_ROOT, QUOTA_ROOT, CONFIG_NODE]);
+
+const refuse = (code: number): never => {
+  throw new ZkError(code);
+};
+
+/**
+ * Turns a write request into the change that it makes, or into an error: a refusal takes a zxid too.
+ * The tree is not touched. Checks run in a real server's order, since the first failure is the one reported.
+ */
+export function prepare(tree: DataTree, caller: Caller, request: Call): Change {
+  const isMulti = request.op === ops.multi;
+  const draft = new Draft(tree, caller, isMulti);
+  if (!isMulti) return draft.attempt(request);
+  let failed = false;
+  const changes = stepsOf(request).map((step): Change => {
+    const change: Change = failed ? { type: 'error', code: Code.RuntimeInconsistency } : draft.attempt(step);
+    failed ||= change.type === 'error';
+    return change;
+  });
+  return { type: 'multi', changes };
+}
+
+/** The tree as it would be after the steps prepared so far. */
+class Draft {
+  private readonly tree: DataTree;
+  private readonly caller: Caller;
+  /** Only a multi has later steps to show its changes to. Null marks a deleted node. */
+  private readonly pending: Map<string, Facts | null> | undefined;
+
+  constructor(tree: DataTree, caller: Caller, isMulti: boolean) {
+    this.tree = tree;
+    this.caller = caller;
+    this.pending = isMulti ? new Map() : undefined;
+  }
+
+  attempt({ op, request }: Call): Change {
+    try {
+      if (isCreate(op)) return this.create(op, request as CreateRequest);
+      if (op === ops.delete) return this.delete(request as RequestOf<typeof ops.delete>);
+      if (op === ops.setData) return this.setData(request as RequestOf<typeof ops.setData>);
+      if (op === ops.setAcl) return this.setAcl(request as RequestOf<typeof ops.setAcl>);
+      if (op === ops.check) return this.check(request as RequestOf<typeof ops.check>);
+      return refuse(Code.ReconfigDisabled);
+    } catch (error) {
+      if (error instanceof ZkError) return { type: 'error', code: error.code };
+      throw error;
+    }
+  }
+
+  private create(op: Op, { path: prefix, data, acl: asked, flags, ttl = -1 }: CreateRequest): Change {
+    if (flags < CreateMode.persistent || flags > CreateMode.ttlSequential) refuse(Code.BadArguments);
+    if (flags >= CreateMode.ttl ? ttl <= 0 || ttl > MAX_TTL : op === ops.createTtl) refuse(Code.BadArguments);
+    const parentPath = parentToChange(prefix);
+    const acl = resolveAcl(asked, this.caller);
+    const parent = this.existing(parentPath, Perm.create);
+    const path = valid(isSequential(flags) ? prefix + String(parent.counter).padStart(10, '0') : prefix);
+    if (this.find(path)) refuse(Code.NodeExists);
+    if (lifetimeOf(parent.owner) === 'ephemeral') refuse(Code.NoChildrenForEphemerals);
+    const dataLength = data?.length ?? 0;
+    this.tree.quotas.check(path, 1, dataLength);
+    const lifetime = this.lifetime(op, flags);
+    const parentCounter = (parent.counter + 1) | 0;
+    if (this.pending) {
+      const owner = ownerFor(lifetime, this.caller.session, ttl);
+      this.revise(parentPath, parent, { counter: parentCounter, numChildren: parent.numChildren + 1 });
+      this.pending.set(path, { acl, version: 0, aversion: 0, counter: 0, owner, numChildren: 0, dataLength });
+    }
+    return { type: 'create', path, data, acl, lifetime, ttl, parentCounter };
+  }
+
+  /** The container flag counts only with its own opcode, or inside a multi. */
+  private lifetime(op: Op, flags: number): Lifetime {
+    if (op === ops.createTtl) return 'ttl';
+    if (op === ops.createContainer || (this.pending && flags === CreateMode.container)) return 'container';
+    return isEphemeral(flags) ? 'ephemeral' : 'persistent';
+  }
+
+  private delete({ path, version }: RequestOf<typeof ops.delete>): Change {
+    if (BUILT_IN.has(path)) refuse(Code.BadArguments);
+    const parentPath = parentToChange(path);
+    const parent = this.existing(parentPath, Perm.delete);
+    const node = this.find(path) ?? refuse(Code.NoNode);
+    nextVersion(node.version, version);
+    if (node.numChildren > 0) refuse(Code.NotEmpty);
+    this.revise(parentPath, parent, { numChildren: parent.numChildren - 1 });
+    this.pending?.set(path, null);
+    return { type: 'delete', path };
+  }
+
+  private setData({ path, data, version: expected }: RequestOf<typeof ops.setData>): Change {
+    const node = this.existing(valid(path), Perm.write);
+    const dataLength = data?.length ?? 0;
+    this.tree.quotas.check(path, 0, dataLength - node.dataLength);
+    const version = nextVersion(node.version, expected);
+    this.revise(path, node, { version, dataLength });
+    return { type: 'setData', path, data, version };
+  }
+
+  private setAcl({ path, acl: asked, version }: RequestOf<typeof ops.setAcl>): Change {
+    valid(path);
+    const acl = resolveAcl(asked, this.caller);
+    return { type: 'setAcl', path, acl, version: nextVersion(this.existing(path, Perm.admin).aversion, version) };
+  }
+
+  private check({ path, version }: RequestOf<typeof ops.check>): Change {
+    return { type: 'check', path, version: nextVersion(this.existing(valid(path), Perm.read).version, version) };
+  }
+
+  private find(path: string): Facts | undefined {
+    const drafted = this.pending?.get(path);
+    return drafted === undefined ? this.tree.find(path) : (drafted ?? undefined);
+  }
+
+  private existing(path: string, perms: number): Facts {
+    const node = this.find(path) ?? refuse(Code.NoNode);
+    demand(node.acl, perms, this.caller);
+    return node;
+  }
+
+  private revise(path: string, node: Facts, changes: Partial<Facts>): void {
+    if (!this.pending) return;
+    const { acl, version, aversion, counter, owner, numChildren, dataLength } = node;
+    this.pending.set(path, { acl, version, aversion, counter, owner, numChildren, dataLength, ...changes });
+  }
+}
+
+const valid = (path: string): string => (pathFault(path) ? refuse(Code.BadArguments) : path);
+
+const parentToChange = (path: string): string =>
+  path.includes('/') && !path.includes('\0') ? parentOf(path) : refuse(Code.BadArguments);
+
+const nextVersion = (current: number, expected: number): number =>
+  expected === ANY_VERSION || expected === current ? (current + 1) | 0 : refuse(Code.BadVersion);

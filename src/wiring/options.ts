@@ -1,0 +1,111 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Failure } from '../protocol/errors.ts';
+import { VERSION } from '../protocol/version.ts';
+import { FORMATS, type Format } from '../shell/formats/printer.ts';
+
+export interface Options {
+  server?: string;
+  memory?: boolean;
+  timeout: number;
+  r?: boolean;
+  waitforconnection?: boolean;
+  clientConfiguration?: string;
+  zkTlsConfigFile?: string;
+  auth?: string;
+  readOnly?: boolean;
+  rate?: number;
+  file?: string;
+  init?: string;
+  echo?: boolean;
+  stopOnError?: boolean;
+  format?: Format;
+  json?: boolean;
+  prompt?: 'short' | 'full';
+  /** Act as zkCli.sh. */
+  zkcli?: boolean;
+  /** A one-shot's words. */
+  words: string[];
+}
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+
+const BACKENDS = ['server', 'memory'];
+
+const backend = (flags: string, summary: string): Option => {
+  const option = new Option(flags, summary);
+  return option.conflicts(BACKENDS.filter((name) => name !== option.attributeName()));
+};
+
+const EPILOGUE = `
+With no command, zksh opens a prompt, or runs the script that is piped in.
+zkCli's options also take a single dash. "zksh help" lists the commands.`;
+
+function define(): Command {
+  return new Command('zksh')
+    .usage('[options] [command args…]')
+    .description('A ZooKeeper shell, on an embedded tree or a real server.')
+    .argument('[words...]')
+    .optionsGroup('Where the tree is:')
+    .addOption(backend('--server <hosts>', 'ZooKeeper at host[:port],…[/chroot]'))
+    .addOption(backend('--memory', 'an embedded tree, fresh, and gone at exit'))
+    .optionsGroup('Connecting:')
+    .option('--timeout <ms>', 'the session timeout to ask for', wholeNumber(1, 2 ** 31 - 1), 30000)
+    .option('--waitforconnection', 'keep trying until the timeout, even if every server refuses')
+    .option('-r', 'allow a server that is in read-only mode (this blocks no writes; --read-only does)')
+    .option('--client-configuration <file>', 'client settings (TLS, SASL, jute.maxbuffer) as Java properties')
+    .option('--zk-tls-config-file <file>', "the same, with Kafka's key names")
+    .option(
+      '--auth <digest:user[:password]>',
+      'authenticate at start-up (or set ZKSH_AUTH); a missing password is asked for',
+    )
+    .option('--read-only', 'refuse every write')
+    .option('--rate <n>', 'at most so many requests a second', wholeNumber(1, 10 ** 7))
+    .optionsGroup('Scripts:')
+    .option('-f, --file <file>', 'run a script')
+    .option('--init <file>', 'run a script silently first')
+    .option('--echo', 'show each prompt and command')
+    .option('--stop-on-error', 'stop at the first command that fails')
+    .optionsGroup('Output:')
+    .addOption(new Option('--format <format>', 'classic by default; modern for a one-shot').choices(FORMATS))
+    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
+    .addOption(new Option('--prompt <style>', "short is zk>, full is zkCli's").choices(['short', 'full']))
+    .addOption(new Option('--zkcli').hideHelp().conflicts(BACKENDS.slice(1)))
+    .version(VERSION, '-V, --version', 'show the version')
+    .helpOption('-h, --help', 'show this help')
+    .addHelpText('after', EPILOGUE)
+    .passThroughOptions()
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+}
+
+/** Gives `-server` and its like their second dash, up to the first word that is not an option or its value. */
+function withDoubleDashes(program: Command, args: readonly string[]): string[] {
+  const spelled = [...args];
+  for (let i = 0; spelled[i]?.startsWith('-') && spelled[i] !== '--'; i++) {
+    if (/^-[a-z][a-z-]+(=|$)/i.test(spelled[i])) spelled[i] = `-${spelled[i]}`;
+    if (spelled[i] === '--r') spelled[i] = '-r';
+    if (program.options.some(({ long, short, required }) => required && (long === spelled[i] || short === spelled[i])))
+      i++;
+  }
+  return spelled;
+}
+
+/** Returns undefined if help or the version was asked for, and has been shown. */
+export function parseOptions(args: readonly string[]): Options | undefined {
+  const program = define();
+  try {
+    program.parse(withDoubleDashes(program, args), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    // The value of a mistyped option may be a password.
+    const message = error.message.replace(/^error: /, '').replace(/(unknown option '[^=']*)=.*'/s, "$1'");
+    throw new Failure('Usage', `zksh: ${message.replace('\n', ' ')}`, 'zksh --help lists the options.');
+  }
+  return { ...program.opts<Options>(), words: program.args };
+}

@@ -1,0 +1,26 @@
+import { JsonPrinter } from '../shell/formats/json.ts';
+import type { Format, Printer } from '../shell/formats/printer.ts';
+import { loadPaint, type Paint, plain } from '../shell/formats/terminal.ts';
+import { TextPrinter } from '../shell/formats/text.ts';
+import type { Streams } from '../shell/output.ts';
+
+export const paintFor = ({ stdout, stderr }: Streams): Promise<Paint> | Paint =>
+  stdout.isTerminal || stderr.isTerminal ? loadPaint() : plain;
+
+/** A one-shot's standard output is never coloured. */
+export function createPrinter(format: Format, streams: Streams, paint: Paint, isOneShot: boolean): Printer {
+  if (format === 'json') return new JsonPrinter(streams.stdout);
+  return new TextPrinter(format, streams, { stdout: isOneShot ? plain : paint, stderr: paint });
+}
+
+/** Shows failures and nothing else, each under the name of the file that it came from. */
+export const failuresOnly = (printer: Printer, file: string): Printer => ({
+  result() {},
+  event() {},
+  echo() {},
+  hint() {},
+  failure(error, { command, line }) {
+    error.message = `${file}${line === undefined ? '' : `:${line}`}: ${error.message}`;
+    printer.failure(error, { command });
+  },
+});

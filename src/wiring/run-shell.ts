@@ -1,0 +1,196 @@
+import type { Readable } from 'node:stream';
+import { isatty } from 'node:tty';
+import { Failure } from '../protocol/errors.ts';
+import { VERSION } from '../protocol/version.ts';
+import type { CommandTable } from '../shell/command-table.ts';
+import type { Printer } from '../shell/formats/printer.ts';
+import type { Paint } from '../shell/formats/terminal.ts';
+import { History } from '../shell/history.ts';
+import { asFailure } from '../shell/invoke.ts';
+import type { Output } from '../shell/output.ts';
+import { Runner, type RunnerOptions } from '../shell/runner.ts';
+import { openInput, runScript } from '../shell/script.ts';
+import { Shell } from '../shell/shell.ts';
+import { openBackend } from './backends.ts';
+import type { Options } from './options.ts';
+import { failuresOnly } from './printers.ts';
+
+export type Mode = 'prompt' | 'script' | 'one-shot';
+
+export function modeOf({ words, file }: Options): Mode {
+  if (words.length > 0) return 'one-shot';
+  return file === undefined && isatty(0) ? 'prompt' : 'script';
+}
+
+export interface Console {
+  output: Output;
+  printer: Printer;
+  paint: Paint;
+}
+
+/** The statuses of a process that a signal ended. */
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+const BROKEN_PIPE = 141;
+
+/** One run of the shell, from opening its session to closing it. */
+export class ShellRun {
+  private readonly options: Options;
+  private readonly mode: Mode;
+  private readonly console: Console;
+  private readonly shell: Shell;
+  private runner: Runner | undefined;
+  /** Set once something from outside has ended the run. */
+  private forcedStatus: number | undefined;
+  private leavePrompt: (() => void) | undefined;
+
+  static async create(options: Options, commands: CommandTable, console: Console): Promise<ShellRun> {
+    if (options.words.length > 0 && options.file !== undefined)
+      throw new Failure('Usage', 'zksh: give a command or -f, not both');
+    const shell = new Shell(await openBackend(options), {
+      commands,
+      dialect: options.zkcli ? 'zkcli' : 'zksh',
+      prompt: options.prompt,
+    });
+    return new ShellRun(options, shell, console);
+  }
+
+  private constructor(options: Options, shell: Shell, console: Console) {
+    this.options = options;
+    this.mode = modeOf(options);
+    this.shell = shell;
+    this.console = console;
+  }
+
+  /** Returns the exit status. */
+  async run(): Promise<number> {
+    const { shell, options } = this;
+    const { backend } = shell;
+    const init = options.init === undefined ? undefined : openInput(options.init);
+    const script = this.mode === 'script' ? openInput(options.file ?? '-') : undefined;
+    this.handleOutsideEvents();
+    try {
+      const status = await this.runModes(init, script);
+      await this.console.output.drained();
+      return this.forcedStatus ?? status;
+    } finally {
+      await shell.close();
+      backend.close?.();
+    }
+  }
+
+  private async runModes(init: Readable | undefined, script: Readable | undefined): Promise<number> {
+    const { shell, options, mode } = this;
+    // Filling a throwaway tree is the point of --init there, so --read-only waits for it.
+    const readOnly = options.readOnly ? 'this shell is read-only (--read-only)' : undefined;
+    if (!options.memory) shell.refuseWrites(readOnly);
+    const isOpen = await this.open();
+    if (!isOpen && (mode !== 'prompt' || init)) return 1;
+    const initStatus = init ? await this.runInit(init) : 0;
+    if (this.runner?.stopped || this.forcedStatus) return initStatus;
+    shell.refuseWrites(readOnly);
+    if (mode === 'prompt') return this.runPrompt();
+    const runner = this.newRunner(this.console.printer, { script: script !== undefined, echo: options.echo });
+    if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
+    if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
+    else {
+      await runner.startWords(options.words);
+      await runner.finish();
+    }
+    return options.zkcli ? runner.lastStatus || Number(runner.hasRefused) : initStatus || runner.status;
+  }
+
+  private async open(): Promise<boolean> {
+    const { shell, options, mode } = this;
+    const { printer } = this.console;
+    if (options.zkcli) {
+      const welcome = ['Welcome to ZooKeeper!', `JLine support is ${mode === 'prompt' ? 'enabled' : 'disabled'}`];
+      printer.result({ text: [`Connecting to ${shell.backend.address}`, ...(mode === 'one-shot' ? [] : welcome)] }, {});
+    } else if (mode === 'one-shot' && !options.init) {
+      const command = shell.settings.commands.find(options.words[0]);
+      if (!command || command.offline) return true;
+    }
+    try {
+      await shell.client.open();
+      return true;
+    } catch (error) {
+      const failure = asFailure(error);
+      // Scripts written for zkCli look for these words.
+      if (options.zkcli && failure.kind === 'Unreachable') {
+        failure.message = `ConnectionLossException: KeeperErrorCode = ConnectionLoss: ${failure.message}`;
+      }
+      printer.failure(failure, {});
+      return false;
+    }
+  }
+
+  private async runInit(input: Readable): Promise<number> {
+    const file = this.options.init as string;
+    const runner = this.newRunner(failuresOnly(this.console.printer, file), { script: true });
+    await runScript(input, file, runner, this.shell.backend.session.maxRequest);
+    this.shell.history = new History();
+    // A script that ends in `quit` can still serve as a start.
+    if (this.shell.quitting) this.runner = undefined;
+    this.shell.quitting = false;
+    return runner.status;
+  }
+
+  private async runPrompt(): Promise<number> {
+    const { shell } = this;
+    const { printer } = this.console;
+    const [{ Prompt }, { historyFile }] = await Promise.all([
+      import('../shell/prompt/prompt.ts'),
+      import('./folders.ts'),
+    ]);
+    this.runner = undefined;
+    const prompt = new Prompt(shell, { ...this.console, historyFile: historyFile() });
+    if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
+    else if (this.options.zkcli) shell.announce();
+    else {
+      const greeting = `zksh ${VERSION} on ${shell.backend.description}. Type help for the commands.`;
+      printer.result({ text: [greeting, { line: Prompt.describeSession(shell), tone: 'dim' }] }, {});
+    }
+    await new Promise<void>((resolve, reject) => {
+      this.leavePrompt = resolve;
+      prompt.run().then(resolve, reject);
+    });
+    return 0;
+  }
+
+  private newRunner(printer: Printer, options: RunnerOptions): Runner {
+    const { output } = this.console;
+    const { stopOnError } = this.options;
+    this.runner = new Runner(this.shell, printer, {
+      ...options,
+      stopOnError,
+      backpressure: () => output.whenBlocked(),
+    });
+    this.shell.listener = this.runner;
+    return this.runner;
+  }
+
+  /** Signals and a closed output end the run in good order; a second signal ends it now. */
+  private handleOutsideEvents(): void {
+    const { output, printer } = this.console;
+    const stop = (status: number, why?: Failure): void => {
+      this.forcedStatus = status;
+      if (this.runner) this.runner.interrupt(why);
+      else this.shell.interrupt();
+      this.leavePrompt?.();
+    };
+    for (const [signal, status] of Object.entries(SIGNALS)) {
+      process.on(signal, () => (this.forcedStatus ? process.exit(status) : stop(status)));
+    }
+    output.onBlocked = (blocked) => this.shell.client.session.setPaused(blocked);
+    output.onBroken = (cause) => {
+      if (cause) {
+        const failure = new Failure('Output', `Cannot write the output: ${cause}`);
+        if (!this.runner || this.runner.isFinished) printer.failure(failure, {});
+        stop(1, failure);
+      } else if (this.mode === 'one-shot') {
+        this.runner?.interrupt(undefined, { quietly: true });
+      } else if (!this.options.zkcli && !this.runner?.isFinished) {
+        stop(BROKEN_PIPE, new Failure('Output', 'The output was closed'));
+      }
+    };
+  }
+}

@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { cleanUp } from './processes.mjs';
+import { hasZooKeeper, startZooKeeper } from './zookeeper.mjs';
+
+export * from './processes.mjs';
+export * from './zksh.mjs';
+export * from './zookeeper.mjs';
+
+afterAll(cleanUp);
+
+export const hasProgram = (name, ...args) => spawnSync(name, args, { stdio: 'ignore' }).status === 0;
+
+/** A group of tests that needs something installed: skipped visibly without it, and failed in CI. */
+export function describeWith(what, isPresent, title, body) {
+  if (isPresent) return describe(title, body);
+  if (!process.env.CI) return describe.skip(`${title} (needs ${what})`, body);
+  return test(title, () => {
+    throw new Error(`${what} is not installed`);
+  });
+}
+
+export const describeReal = (title, body) => describeWith("Debian's zookeeper", hasZooKeeper, title, body);
+
+/** A real server for the tests of the enclosing group. */
+export function useZooKeeper(options) {
+  const server = {};
+  beforeAll(async () => {
+    Object.assign(server, await startZooKeeper(await options?.()));
+  });
+  afterAll(() => server.stop());
+  return server;
+}
+
+/** Runs one body on both backends. The real server is shared, so tests keep to paths of their own. */
+export function onBothBackends(title, body) {
+  describe(`${title}, embedded`, () => body({ args: ['--memory'] }));
+  describeReal(`${title}, on ZooKeeper`, () => body(useZooKeeper()));
+}

@@ -1,0 +1,94 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const projectFile = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Polls until `check` returns something truthy, and returns that. */
+export async function until(check, what = String(check), timeout = 30_000) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(20)) {
+    const result = await check();
+    if (result) return result;
+  }
+  throw new Error(`Gave up waiting for ${typeof what === 'function' ? what() : what}`);
+}
+
+const folders = [];
+const children = new Set();
+
+export function scratchFolder() {
+  folders.push(mkdtempSync(join(tmpdir(), 'zksh-')));
+  return folders.at(-1);
+}
+
+export function scratchFile(content, name = 'file') {
+  const file = join(scratchFolder(), name);
+  writeFileSync(file, content);
+  return file;
+}
+
+/** Ends the processes and removes the folders that this file's tests made. */
+export async function cleanUp() {
+  await Promise.all([...children].map((child) => child.stop('SIGKILL')));
+  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** Starts a program and collects its output. */
+export function launch(command, args, options = {}) {
+  const child = spawn(command, args, options);
+  const chunks = { stdout: [], stderr: [] };
+  for (const name of ['stdout', 'stderr']) child[name]?.on('data', (chunk) => chunks[name].push(chunk));
+  child.stdin?.on('error', () => {});
+  const text = (name) => Buffer.concat(chunks[name]).toString();
+  const exited = new Promise((resolve, reject) => {
+    child.on('error', reject).on('close', (status, signal) => {
+      children.delete(handle);
+      resolve({
+        status: status ?? signal,
+        stdout: text('stdout'),
+        stderr: text('stderr'),
+        bytes: Buffer.concat(chunks.stdout),
+      });
+    });
+  });
+  const handle = {
+    child,
+    exited,
+    output: () => text('stdout') + text('stderr'),
+    type: (line) => child.stdin.write(`${line}\n`),
+    sees: (pattern) =>
+      until(
+        () => handle.output().match(pattern),
+        () => `${pattern} in:\n${handle.output()}`,
+      ),
+    end(input) {
+      child.stdin?.end(input);
+      return exited;
+    },
+    stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return exited;
+    },
+  };
+  children.add(handle);
+  return handle;
+}
+
+let nextPort = 10_000 + ((process.pid * 97) % 20_000);
+
+/** Below the range that the system hands out, so that nothing takes it before its server starts. */
+export async function freePort() {
+  for (;;) {
+    const port = nextPort++;
+    const server = createServer();
+    const isFree = await new Promise((resolve) => {
+      server.on('error', () => resolve(false)).listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+    });
+    if (isFree) return port;
+  }
+}

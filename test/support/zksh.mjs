@@ -1,0 +1,28 @@
+import { launch, projectFile, scratchFolder } from './processes.mjs';
+
+export const ZKSH = projectFile('bin/zksh.js');
+
+let home;
+
+/** Keeps a run away from the user's own tree, history and settings. */
+export function environment(extra = {}) {
+  home ??= scratchFolder();
+  const inherited = Object.entries(process.env).filter(
+    ([name]) =>
+      !/^(ZKSH_|NODE_EXTRA_CA_CERTS|NO_COLOR|(CLIENT_)?JVMFLAGS|KAFKA_OPTS|LANG|LC_|VISUAL|EDITOR)/.test(name),
+  );
+  return { ...Object.fromEntries(inherited), TZ: 'UTC', LANG: 'C.UTF-8', ZKSH_HOME: home, ...extra };
+}
+
+export const startZksh = (args, { env, ...options } = {}) =>
+  launch(process.execPath, [ZKSH, ...args], { env: environment(env), ...options });
+
+/** Runs the built program to its end. */
+export const zksh = (args, input = '', options) =>
+  startZksh(args, options).end(Array.isArray(input) ? `${input.join('\n')}\n` : input);
+
+export const linesOf = (text) => text.split('\n').slice(0, -1);
+
+export const jsonLines = (text) => linesOf(text).map((line) => JSON.parse(line));
+
+export const numbered = (count, line) => Array.from({ length: count }, (_, i) => line(i));

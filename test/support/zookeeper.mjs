@@ -1,0 +1,108 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { freePort, launch, scratchFolder, until } from './processes.mjs';
+
+const JARS = '/usr/share/java';
+
+/** Debian's ZooKeeper, whose manifest lacks the Netty jars that TLS needs. */
+export const CLASS_PATH =
+  process.env.ZOOKEEPER_CLASSPATH ??
+  ['zookeeper', 'slf4j-nop', 'netty-codec', 'netty-resolver', 'netty-transport-native-unix-common']
+    .map((name) => `${JARS}/${name}.jar`)
+    .join(':');
+
+export const hasZooKeeper = existsSync(`${JARS}/zookeeper.jar`);
+
+export const FEATURES = ['-Dzookeeper.extendedTypesEnabled=true', '-Dzookeeper.enforceQuota=true'];
+const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xmx768m'];
+
+export const word = (port, letters) =>
+  new Promise((resolve) => {
+    let answer = '';
+    const socket = connect(port, '127.0.0.1').setTimeout(2000, () => socket.destroy());
+    socket.on('data', (chunk) => {
+      answer += chunk;
+    });
+    socket.on('error', () => {}).on('close', () => resolve(answer));
+    socket.write(letters);
+  });
+
+/** A server on loopback, with its own configuration and folder. Not yet started. */
+async function define({ config = {}, flags = FEATURES, jvm = QUICK_START, folder = scratchFolder(), port, id } = {}) {
+  const clientPort = port ?? (await freePort());
+  const dataDir = join(folder, 'data');
+  const settings = {
+    tickTime: 2000,
+    dataDir,
+    clientPort,
+    clientPortAddress: '127.0.0.1',
+    maxClientCnxns: 0,
+    'admin.enableServer': false,
+    '4lw.commands.whitelist': '*',
+    ...config,
+  };
+  const file = join(folder, 'zoo.cfg');
+  mkdirSync(dataDir, { recursive: true });
+  const lines = Object.entries(settings).filter(([, value]) => value !== undefined);
+  writeFileSync(file, lines.map(([key, value]) => `${key}=${value}\n`).join(''));
+  if (id) writeFileSync(join(dataDir, 'myid'), String(id));
+  const main = `org.apache.zookeeper.server.${id ? 'quorum.QuorumPeerMain' : 'ZooKeeperServerMain'}`;
+  const server = {
+    port: clientPort,
+    address: `127.0.0.1:${clientPort}`,
+    args: ['-server', `127.0.0.1:${clientPort}`],
+    dataDir,
+    launch() {
+      server.process = launch('java', [
+        ...jvm,
+        '-Dzookeeper.preAllocSize=1024',
+        ...flags,
+        '-cp',
+        CLASS_PATH,
+        main,
+        file,
+      ]);
+    },
+    mode: async () => /Mode: (\S+)/.exec(await word(clientPort, 'srvr'))?.[1],
+    ready: () => until(server.mode, () => `ZooKeeper to start:\n${server.process.output()}`, 60_000),
+    async start() {
+      server.launch();
+      await server.ready();
+      return server;
+    },
+    stop: () => server.process.stop('SIGKILL'),
+  };
+  return server;
+}
+
+export const startZooKeeper = async (options) => (await define(options)).start();
+
+export async function startEnsemble({ config, flags } = {}) {
+  const members = { initLimit: 10, syncLimit: 5 };
+  const ports = [];
+  for (const id of [1, 2, 3]) {
+    ports.push(await freePort());
+    members[`server.${id}`] = `127.0.0.1:${await freePort()}:${await freePort()};127.0.0.1:${ports.at(-1)}`;
+  }
+  const servers = [];
+  for (const [i, port] of ports.entries()) {
+    servers.push(
+      await define({
+        config: { ...members, clientPort: undefined, clientPortAddress: undefined, ...config },
+        flags,
+        port,
+        id: i + 1,
+      }),
+    );
+  }
+  await Promise.all(servers.map((server) => server.start()));
+  return { servers, address: servers.map(({ address }) => address).join(',') };
+}
+
+export const ZKCLI_ARGS = ['-Dfile.encoding=UTF-8', '-cp', CLASS_PATH, 'org.apache.zookeeper.ZooKeeperMain'];
+
+export const startZkCli = (args, flags = []) =>
+  launch('java', [...QUICK_START, ...flags, ...ZKCLI_ARGS, ...args], {
+    env: { ...process.env, TZ: 'UTC', LC_ALL: 'C.UTF-8' },
+  });

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.mjs'],
+    testTimeout: 60_000,
+    hookTimeout: 90_000,
+    // Most of a test's time is spent waiting for other processes.
+    maxWorkers: 3,
+  },
+});
