@@ -17,6 +17,8 @@ import { SessionEndedError, TooLargeError } from './errors.ts';
 /** A server puts no cap on a reply; this one is far above the listing of a node with millions of children. */
 const MAX_REPLY = 512 * 1024 * 1024;
 
+const REPLY_HEADER = 16;
+
 /** Stands in for an error code when the server does not know the opcode. */
 export const UNKNOWN_OPCODE = 1;
 
@@ -48,6 +50,8 @@ export class Connection {
   readonly closed: Promise<Error>;
   lastZxid = 0n;
   isOpen = true;
+  /** The server has lost its quorum. */
+  isReadOnly = false;
   private readonly link: Link;
   private readonly listener: ConnectionListener;
   private readonly splitter = new FrameSplitter(MAX_HANDSHAKE);
@@ -168,8 +172,15 @@ export class Connection {
   }
 
   private dispatch(frame: Reader): void {
+    if (this.onHandshake && frame.remaining === REPLY_HEADER) {
+      // From 3.7 on, a read-only server without local sessions answers the handshake with an error.
+      this.drop(new Error('it is in read-only mode, and needs localSessionsEnabled to open a session'));
+      return;
+    }
     if (this.onHandshake) {
-      this.onHandshake(connectReply.read(frame));
+      const reply = connectReply.read(frame);
+      this.isReadOnly = reply.readOnly === true;
+      this.onHandshake(reply);
       this.onHandshake = undefined;
       this.splitter.limit = MAX_REPLY;
       return;
@@ -177,7 +188,7 @@ export class Connection {
     const xid = frame.int();
     const zxid = frame.long();
     const code = frame.int();
-    if (code === Code.SessionClosedRequireSasl) {
+    if (code === Code.SessionClosedRequireSasl && this.inFlight.at(0)?.op !== ops.sasl) {
       const advice = 'this server requires a login: give --auth, or a JAAS file';
       this.drop(new SessionEndedError('AuthRequired', `${new ZkError(code).message} (${advice})`));
     } else if (xid === Xid.event) {

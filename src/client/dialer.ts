@@ -5,6 +5,7 @@ import { SessionEndedError } from './errors.ts';
 
 /** How long a first connection waits for servers that hang up, as they do during an election. */
 const ELECTION_MS = 3000;
+const LEAST_LOCAL_WAIT_MS = 4000;
 const PAUSE_MS = { first: 25, longest: 1000 };
 
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
@@ -40,7 +41,8 @@ export class Dialer {
       for (let tried = 0; tried < this.endpoints.length && (left() > 0 || tried === 0); tried++) {
         const endpoint = this.endpoints[this.next++ % this.endpoints.length];
         try {
-          return await attempt(endpoint, Math.max(1, Math.min(timeout / this.endpoints.length, left())));
+          const share = Math.min(timeout / this.endpoints.length, left());
+          return await attempt(endpoint, Math.max(endpoint.local ? LEAST_LOCAL_WAIT_MS : 1, share));
         } catch (error) {
           if (error instanceof SessionEndedError) throw error;
           failures.set(endpoint, error);

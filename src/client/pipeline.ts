@@ -138,8 +138,9 @@ export class Pipeline {
     const { count, values } = this.measureBatch(first);
     const op = count > 1 ? ops.multiRead : first.op;
     const isProbe = op.since !== undefined && !this.proven.has(op);
-    // An auth packet overtakes the requests before it, and an old server hangs up on a new opcode.
-    const alone = isProbe || op === ops.auth;
+    // An old server hangs up on a new opcode. An auth packet overtakes the requests before it, as does a refusal
+    // from a read-only server.
+    const alone = isProbe || op === ops.auth || (connection.isReadOnly && (op.writes === true || op === ops.sync));
     if ((alone && this.sent.length > 0) || this.load.values + values > MAX_VALUES) return false;
 
     const members: Pending[] = [];

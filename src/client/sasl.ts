@@ -28,7 +28,8 @@ export async function saslLogin(connection: Connection, { username, password }: 
       const reply = await connection.ask(ops.sasl, { token: Buffer.from(token) });
       return reply.token?.toString() ?? refuse('the server has no SASL login set up, or refused the password');
     } catch (error) {
-      if (hasCode(error, Code.AuthFailed)) refuse('wrong user name or password');
+      if (hasCode(error, Code.AuthFailed) || hasCode(error, Code.SessionClosedRequireSasl))
+        refuse('wrong user name or password');
       throw error;
     }
   };

@@ -17,11 +17,12 @@ export interface WalkOptions {
   unsorted?: boolean;
   /** Leave a child watch on every node. */
   watch?: boolean;
+  /** How many nodes may be read before the consumer has seen those before them. */
+  lookahead?: number;
   /** Leaves out a child and everything below it. */
   skip?(path: string, depth: number): boolean;
 }
 
-/** How far ahead of its consumer the walk reads, in nodes. */
 const LOOKAHEAD = 8192;
 
 /** A link in the list of what is still to be yielded, in order. */
@@ -50,7 +51,7 @@ class Step implements Visit {
  * and memory follows the widest nodes, not the size of the tree. A node that vanishes meanwhile is left out.
  */
 export async function* walk(client: Client, root: string, options: WalkOptions = {}): AsyncGenerator<Visit[]> {
-  const { unsorted = false, watch = false, skip } = options;
+  const { unsorted = false, watch = false, lookahead = LOOKAHEAD, skip } = options;
   const head = new Step('', -1, undefined);
   let wake = (): void => {};
 
@@ -72,11 +73,14 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
 
   const readAhead = (): void => {
     let at = head;
-    for (let seen = 0; at.next && seen < LOOKAHEAD; seen++) {
+    for (let seen = 0; at.next && seen < lookahead; ) {
       const { parent } = at.next;
-      if (!parent) at = at.next;
-      else if (parent.opened === parent.children.length) at.next = at.next.next;
-      else at = open(at, childOf(parent.path, parent.children[parent.opened++]), parent.depth + 1);
+      if (parent && parent.opened === parent.children.length) {
+        at.next = at.next.next;
+        continue;
+      }
+      at = parent ? open(at, childOf(parent.path, parent.children[parent.opened++]), parent.depth + 1) : at.next;
+      seen++;
     }
   };
 
@@ -94,8 +98,8 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
       if (step.error && (step.depth === 0 || !hasCode(step.error, Code.NoAuth)) && !isGone(step)) throw step.error;
       if (!isGone(step)) batch.push(step);
     }
-    readAhead();
     if (batch.length > 0) yield batch;
+    readAhead();
   }
 }
 

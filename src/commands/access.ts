@@ -75,7 +75,7 @@ const setAcl = command({
     v: valued(kinds.version, 'only if aclVersion is still this'),
     R: flag('the whole subtree'),
   },
-  args: { path: required(kinds.path), acl: required(kinds.acl), version: versionWord },
+  args: { path: required(kinds.path), acl: required(kinds.acl), version: versionWord() },
   examples: ['setAcl /app world:anyone:ra', 'setAcl -R /app ip:127.0.0.0/8:cdrwa,world:anyone:r'],
   run({ path, acl, s, v, R, version: word }, { client }) {
     const version = expectedVersion(v, word);

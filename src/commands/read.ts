@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.ts';
 import { UnsupportedError } from '../client/errors.ts';
-import { walkAll } from '../client/walk.ts';
+import { walk, walkAll } from '../client/walk.ts';
 import { Failure, ZkError } from '../protocol/errors.ts';
 import { call, ops } from '../protocol/ops.ts';
 import { childOf } from '../protocol/paths.ts';
@@ -13,10 +13,9 @@ import { deprecated, watchWord } from './legacy.ts';
 
 const path = required(kinds.path);
 
-function list(path: string, watch: boolean, withStat: boolean | undefined, preface?: Result): Exchange {
+function list(path: string, watch: boolean, withStat: boolean | undefined): Exchange {
   return exchange<{ children: readonly string[]; stat?: Stat }>({
     call: call(withStat ? ops.getChildren2 : ops.getChildren, { path, watch }),
-    preface,
     result({ children, stat }) {
       const names = children.toSorted();
       return { text: stat ? [bracketed(names), { stat }] : [bracketed(names)], json: { path, children: names, stat } };
@@ -31,16 +30,17 @@ const pathLines = (paths: string[]): Result => ({
   },
 });
 
+async function hasUnreadable(client: Client, root: string): Promise<boolean> {
+  for await (const batch of walk(client, root, { unsorted: true })) if (batch.some(({ error }) => error)) return true;
+  return false;
+}
+
 /** zkCli's order: a node's children together, then what lies below each of them. */
-async function* listRecursively(
-  client: Client,
-  root: string,
-  watch: boolean,
-  preface?: Result,
-): AsyncGenerator<Result> {
-  if (preface) yield preface;
+async function* listRecursively(client: Client, root: string, watch: boolean): AsyncGenerator<Result> {
   if (watch) await client.send(ops.getData, { path: root, watch });
-  for await (const batch of walkAll(client, root, { watch })) {
+  // The listing stops at a node that may not be read, and reading ahead would leave watches beyond it.
+  const lookahead = watch && (await hasUnreadable(client, root)) ? 1 : undefined;
+  for await (const batch of walkAll(client, root, { watch, lookahead })) {
     const paths = batch[0]?.depth === 0 ? [root] : [];
     for (const visit of batch) for (const name of visit.children) paths.push(childOf(visit.path, name));
     if (paths.length > 0) yield pathLines(paths);
@@ -55,19 +55,18 @@ const ls = command({
     w: flag('watch for the next change to the children'),
     R: flag('list the whole subtree, a path a line'),
   },
-  args: { path, watch: watchWord },
+  args: { path, watch: watchWord(deprecated('ls path [watch]', 'ls [-w] path')) },
   examples: ['ls /', 'ls -R /app'],
   run({ path, s, w, R, watch }, { client }) {
-    const preface = deprecated(watch, 'ls path [watch]', 'ls [-w] path');
     const watches = w === true || watch !== undefined;
-    return R ? listRecursively(client, path, watches, preface) : list(path, watches, s, preface);
+    return R ? listRecursively(client, path, watches) : list(path, watches, s);
   },
 });
 
 const ls2 = command({
   name: 'ls2',
   summary: "ZooKeeper 3.4's spelling of ls -s",
-  args: { path, watch: watchWord },
+  args: { path, watch: watchWord() },
   examples: ['ls2 /app'],
   run: ({ path, watch }) => list(path, watch !== undefined, true),
 });
@@ -83,12 +82,11 @@ const get = command({
     b: flag('show the data as base64'),
     x: flag('show the data as a hex dump'),
   },
-  args: { path, watch: watchWord },
+  args: { path, watch: watchWord(deprecated('get path [watch]', 'get [-s] [-w] path')) },
   examples: ['get /app/config', 'get -s -w /app/config'],
   run: ({ path, s, w, b, x, watch }) =>
     exchange({
       call: call(ops.getData, { path, watch: w === true || watch !== undefined }),
-      preface: deprecated(watch, 'get path [watch]', 'get [-s] [-w] path'),
       result({ data, stat }) {
         const value = data ?? NULL_VALUE;
         const encoded = x ? hexDump(value) : b && value.toString('base64');
@@ -104,12 +102,11 @@ const stat = command({
   name: 'stat',
   summary: "Show a node's Stat",
   options: { w: flag('watch for the node to be created, changed or deleted') },
-  args: { path, watch: watchWord },
+  args: { path, watch: watchWord(deprecated('stat path [watch]', 'stat [-w] path')) },
   examples: ['stat /app'],
   run: ({ path, w, watch }) =>
     exchange({
       call: call(ops.exists, { path, watch: w === true || watch !== undefined }),
-      preface: deprecated(watch, 'stat path [watch]', 'stat [-w] path'),
       result: ({ stat }) => ({ text: [{ stat }], json: { path, stat } }),
     }),
 });

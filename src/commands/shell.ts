@@ -2,7 +2,7 @@ import { Failure } from '../protocol/errors.ts';
 import { hex } from '../protocol/stat.ts';
 import { COMPATIBLE_VERSION, VERSION } from '../protocol/version.ts';
 import { command, type Family, optional, required } from '../shell/command.ts';
-import { perform, plan, readLine } from '../shell/invoke.ts';
+import { perform, readLine } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
 import { maskLine } from '../shell/secrets.ts';
 import { help } from './help.ts';
@@ -64,7 +64,7 @@ const redo = command({
     const { words } = readLine(line, shell);
     if (words[0].text === 'redo') throw kinds.usageError('No redoing redos');
     shell.history.replaceLast(line);
-    yield* perform(plan(words, shell, true), shell);
+    yield* perform(words, shell);
   },
 });
 

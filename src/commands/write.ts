@@ -94,7 +94,7 @@ const set = command({
     v: valued(kinds.version, 'only if dataVersion is still this'),
     b: flag('the data is given as base64'),
   },
-  args: { path: required(kinds.path), data: required(kinds.data), version: versionWord },
+  args: { path: required(kinds.path), data: required(kinds.data), version: versionWord() },
   examples: ['set /app/config "timeout = 45"', `set -v 1 /app/config '{"timeout": 60}'`],
   run: ({ path, data, s, v, b, version }) =>
     exchange({
@@ -107,12 +107,14 @@ const deleteOne = command({
   name: 'delete',
   summary: 'Delete a node that has no children',
   options: { v: valued(kinds.version, 'only if dataVersion is still this') },
-  args: { path: required(kinds.path), version: versionWord },
+  args: {
+    path: required(kinds.path),
+    version: versionWord(deprecated('delete path [version]', 'delete [-v version] path')),
+  },
   examples: ['delete /app/config'],
   run: ({ path, v, version }) =>
     exchange({
       call: call(ops.delete, { path, version: expectedVersion(v, version) }),
-      preface: deprecated(version, 'delete path [version]', 'delete [-v version] path'),
       result: () => ({ text: [], json: { path } }),
     }),
 });

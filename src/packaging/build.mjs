@@ -1,5 +1,9 @@
-// Bundles the program into one CommonJS file, which starts much faster than a tree of modules.
+// Bundles the program into one CommonJS function, which starts much faster than a tree of modules.
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+
+rmSync('dist', { recursive: true, force: true });
 
 await build({
   entryPoints: { zksh: 'src/main.ts' },
@@ -8,9 +12,19 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'cjs',
-  minify: true,
+  minify: !process.env.ZKSH_DEBUG,
+  // bin/zksh.js calls it, and passes its own path.
+  banner: { js: '(function (require, __filename) {' },
+  footer: { js: '})' },
   // Large and seldom needed, so they are loaded from node_modules on demand.
   external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties'],
   supported: { 'dynamic-import': false },
   logLevel: 'warning',
+});
+
+// The first run leaves its compiled code behind, so let that be one that does the everyday things.
+execFileSync(process.execPath, ['bin/zksh.js', '--memory'], {
+  input: 'create /a x\nset /a "y"\nget /a\nstat /a\nls /\nls -R /\ndelete /a\n',
+  env: { SystemRoot: process.env.SystemRoot },
+  stdio: 'pipe',
 });

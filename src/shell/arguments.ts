@@ -119,6 +119,11 @@ export function parseArguments(command: Command, sorted: Sorted, shell: Shell): 
   return values;
 }
 
+export function deprecationOf(command: Command, { positional }: Sorted): string | undefined {
+  const slot = slotsOf(command)[positional.length - 1]?.[1];
+  return slot?.legacy?.test(positional[positional.length - 1].text) ? slot.deprecation : undefined;
+}
+
 /** What a person at the prompt may not have meant to store. */
 export function hintFor(command: Command, { positional }: Sorted): string | undefined {
   const slots = slotsOf(command);

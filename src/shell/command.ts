@@ -19,6 +19,8 @@ export interface Argument<T = unknown> {
   optional?: boolean;
   /** A 3.4 spelling, left out of the usage line. Only words that match are taken for it. */
   legacy?: RegExp;
+  /** zkCli's notice for that spelling. */
+  deprecation?: string;
   /** An option that stands in for this argument. */
   unless?: string;
 }
@@ -32,10 +34,11 @@ export interface Option<T = unknown> {
 
 export const required = <T>(kind: Kind<T>): Argument<T> => ({ kind });
 export const optional = <T>(kind: Kind<T>): Argument<T | undefined> => ({ kind, optional: true });
-export const legacy = <T>(kind: Kind<T>, spelling: RegExp): Argument<T | undefined> => ({
+export const legacy = <T>(kind: Kind<T>, spelling: RegExp, deprecation?: string): Argument<T | undefined> => ({
   kind,
   optional: true,
   legacy: spelling,
+  deprecation,
 });
 export const flag = (summary: string): Option<boolean | undefined> => ({ summary });
 export const valued = <T>(kind: Kind<T>, summary: string): Option<T | undefined> => ({ kind, summary });
@@ -43,8 +46,6 @@ export const valued = <T>(kind: Kind<T>, summary: string): Option<T | undefined>
 /** A command that is one request. Such commands may overlap in a script, and gather into a transaction. */
 export interface Exchange<Reply = unknown> {
   call: Call<Reply>;
-  /** Shown first, whether the request succeeds or not. */
-  preface?: Result;
   result(reply: Reply): Result;
   /** Rewords a refusal. */
   failure?(error: Failure): Failure;

@@ -1,5 +1,5 @@
 import { causeOf, Failure } from '../protocol/errors.ts';
-import { hintFor, parseArguments, sortWords } from './arguments.ts';
+import { deprecationOf, hintFor, parseArguments, sortWords } from './arguments.ts';
 import { type Exchange, isExchange, type Work } from './command.ts';
 import { usageError } from './kinds.ts';
 import type { Result } from './result.ts';
@@ -14,12 +14,23 @@ export function readLine(typed: string, shell: Shell): { text: string; words: Wo
   return { text, words: isComment || text.trim() === '' ? [] : splitWords(text, dialect) };
 }
 
+export interface PlanOptions {
+  /** Whether `#` may start a comment. */
+  comments: boolean;
+  /** Gets what is to be shown before the outcome, whatever that is. */
+  preface(result: Result): void;
+  hint?(text: string): void;
+}
+
 /** Works out what a command's words ask for. Nothing is sent or changed yet. */
-export function plan(words: readonly Word[], shell: Shell, comments: boolean, hint?: (text: string) => void): Work {
+export function plan(words: readonly Word[], shell: Shell, { comments, preface, hint }: PlanOptions): Work {
   if (words[0].fault) throw usageError(words[0].fault);
   const command = shell.settings.commands.require(words[0].text);
   if (!command.offline) shell.assertConnected();
   const sorted = sortWords(command, words.slice(1), comments && shell.settings.dialect === 'zksh');
+  const notice = deprecationOf(command, sorted);
+  // `classic` leaves it out, as 3.4 did.
+  if (notice) preface({ text: [{ line: notice, stderr: true, only: 'modern' }] });
   const work = command.run(parseArguments(command, sorted, shell), shell);
   const advice = hint && hintFor(command, sorted);
   if (advice) hint(advice);
@@ -31,10 +42,12 @@ export const asFailure = (error: unknown): Failure =>
 
 export const rewordFailure = (step: Exchange, error: Failure): Failure => step.failure?.(error) ?? error;
 
-/** Carries out any work on its own, for a command that runs another. */
-export async function* perform(work: Work, shell: Shell): AsyncGenerator<Result> {
+/** Carries out a line on its own, for a command that runs another. */
+export async function* perform(words: readonly Word[], shell: Shell): AsyncGenerator<Result> {
+  const prefaces: Result[] = [];
+  const work = plan(words, shell, { comments: true, preface: (result) => prefaces.push(result) });
+  yield* prefaces;
   if (!isExchange(work)) return yield* work;
-  if (work.preface) yield work.preface;
   const reply = await shell.client.run(work.call).catch((error: Failure) => {
     throw rewordFailure(work, error);
   });

@@ -24,6 +24,8 @@ class Channel implements Stream {
   private readonly fd: 1 | 2;
   private readonly output: Output;
   private readonly pending = new Writer();
+  /** Bytes whose write has not been reported on yet. */
+  private unconfirmed = 0;
   private target: NodeJS.WriteStream | undefined;
 
   constructor(fd: 1 | 2, output: Output) {
@@ -33,7 +35,7 @@ class Channel implements Stream {
   }
 
   get backlog(): number {
-    return this.broken ? 0 : (this.target?.writableLength ?? 0);
+    return this.broken ? 0 : this.unconfirmed;
   }
 
   write(content: string | Buffer): void {
@@ -56,7 +58,9 @@ class Channel implements Stream {
     this.target ??= (this.fd === 1 ? process.stdout : process.stderr).on('error', () => {});
     const { target, output } = this;
     if (this.isTerminal) output.beforeTerminalWrite?.();
+    this.unconfirmed += bytes.length;
     target.write(bytes, (error) => {
+      this.unconfirmed -= bytes.length;
       if (error && !this.broken) {
         this.broken = true;
         output.onBroken(systemCode(error) === 'EPIPE' ? undefined : causeOf(error));

@@ -28,6 +28,7 @@ export interface RunnerOptions {
 /** A line that has started. Slots are printed strictly in order. */
 interface Slot extends Origin {
   echo: [prompt: string, text: string] | undefined;
+  preface: Result | undefined;
   step: Exchange | undefined;
   pivotal: boolean;
   size: number;
@@ -60,6 +61,7 @@ export class Runner implements ShellListener {
   private readonly shell: Shell;
   private readonly printer: Printer;
   private readonly options: RunnerOptions;
+  private readonly hint: ((text: string) => void) | undefined;
   private readonly slots = new Queue<Slot>();
   private readonly progress = new ProgressReport();
   /** Why the run was cut short, to be reported once what is in flight has finished. */
@@ -75,6 +77,7 @@ export class Runner implements ShellListener {
     this.shell = shell;
     this.printer = printer;
     this.options = options;
+    this.hint = options.hints ? (text) => printer.hint(text) : undefined;
   }
 
   event(event: WatchEvent): void {
@@ -130,6 +133,7 @@ export class Runner implements ShellListener {
       command: command?.name,
       line,
       echo: this.options.echo ? [shell.prompt, maskLine(text)] : undefined,
+      preface: undefined,
       step: undefined,
       pivotal: command?.pivotal === true,
       size: text.length,
@@ -141,7 +145,10 @@ export class Runner implements ShellListener {
     let work: Work;
     try {
       if (fault) throw fault;
-      work = plan(words, shell, comments, this.options.hints ? (hint) => this.printer.hint(hint) : undefined);
+      const preface = (result: Result): void => {
+        slot.preface = result;
+      };
+      work = plan(words, shell, { comments, preface, hint: this.hint });
     } catch (error) {
       this.enqueue(slot);
       this.settle(slot, asFailure(error), undefined);
@@ -205,7 +212,7 @@ export class Runner implements ShellListener {
   private open(slot: Slot): void {
     if (this.discarding) return;
     if (slot.echo) this.printer.echo(...slot.echo, slot);
-    if (slot.step?.preface) this.printer.result(slot.step.preface, slot);
+    if (slot.preface) this.printer.result(slot.preface, slot);
   }
 
   private settle(slot: Slot, error: Failure | undefined, reply: unknown): void {

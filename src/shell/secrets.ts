@@ -3,26 +3,18 @@ import { withoutPrompt } from './words.ts';
 
 export const MASK = '***';
 
-const ONLY_PERMISSIONS = /^[cdrwa]*(?:,\w+:|["']?(?:\s|$))/;
+/** Permissions, then another entry or the end of the command's arguments. */
+const ENTRY_END = String.raw`[cdrwa]*(?:,(?:world|auth|digest|ip|sasl|x509):|["']?(?:\s*$|\s(?:-[svR]|#|-?\d+)(?:\s|$)))`;
 
-/** Hides the passwords and hashes in `digest:` and `auth:` ACL entries. */
+/** Hides the passwords and hashes in `digest:` and `auth:` ACL entries. Where an entry has no clear end, the rest goes. */
 export function maskAcls(text: string): string {
   if (!/(?:auth|digest):/i.test(text)) return text;
-  let masked = '';
-  let from = 0;
-  const entry = /\b(?:auth|digest):[^:\s]{0,256}:/gi;
-  for (let found = entry.exec(text); found; found = entry.exec(text)) {
-    const start = entry.lastIndex;
-    const rest = text.slice(start, start + 1024);
-    // `auth::cdrwa` and `auth:ada:cdrwa` hold no secret.
-    if (ONLY_PERMISSIONS.test(rest)) continue;
-    // The secret runs to the permissions, or to the end of the word if they were forgotten.
-    const end = start + (/^.*?(?=:[a-z]{0,6}(?:,\w+:|["']?(?:\s|$)))|^\S*/i.exec(rest) as RegExpExecArray)[0].length;
-    masked += text.slice(from, start) + MASK;
-    from = end;
-    entry.lastIndex = end;
-  }
-  return masked + text.slice(from);
+  // `auth::cdrwa` and `auth:ada:cdrwa` hold no secret.
+  const secret = new RegExp(
+    String.raw`\b((?:auth|digest):[^:\s]{0,256}:)(?!${ENTRY_END}).*?(?=:${ENTRY_END}|$)`,
+    'gis',
+  );
+  return text.replace(secret, `$1${MASK}`);
 }
 
 /** A line as it may be shown or saved. It works on mistyped and commented-out lines too. */

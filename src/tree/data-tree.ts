@@ -81,7 +81,9 @@ export class DataTree {
 
   ephemeralsOf(session: bigint): string[] {
     const paths = [...(this.ephemerals.get(session) ?? [])];
-    return hashOrder(paths, tableSize(16, paths.length + 1), stringHash);
+    // A real server hands out a tightly sized copy of its set.
+    const stored = hashOrder(paths, tableSize(16, paths.length), stringHash);
+    return hashOrder(stored, 2 ** Math.ceil(Math.log2(Math.floor(paths.length / 0.75 + 1))), stringHash);
   }
 
   /** Childless containers that have had a child, and childless TTL nodes whose time is up. */

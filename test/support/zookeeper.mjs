@@ -15,7 +15,7 @@ export const CLASS_PATH =
 export const hasZooKeeper = existsSync(`${JARS}/zookeeper.jar`);
 
 export const FEATURES = ['-Dzookeeper.extendedTypesEnabled=true', '-Dzookeeper.enforceQuota=true'];
-const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xmx768m'];
+const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xmx768m', '-Dzookeeper.preAllocSize=1024'];
 
 export const word = (port, letters) =>
   new Promise((resolve) => {
@@ -54,15 +54,7 @@ async function define({ config = {}, flags = FEATURES, jvm = QUICK_START, folder
     args: ['-server', `127.0.0.1:${clientPort}`],
     dataDir,
     launch() {
-      server.process = launch('java', [
-        ...jvm,
-        '-Dzookeeper.preAllocSize=1024',
-        ...flags,
-        '-cp',
-        CLASS_PATH,
-        main,
-        file,
-      ]);
+      server.process = launch('java', [...jvm, ...flags, '-cp', CLASS_PATH, main, file]);
     },
     mode: async () => /Mode: (\S+)/.exec(await word(clientPort, 'srvr'))?.[1],
     ready: () => until(server.mode, () => `ZooKeeper to start:\n${server.process.output()}`, 60_000),

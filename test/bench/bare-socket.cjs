@@ -1,0 +1,84 @@
+// The limit that a Node client can reach: fixed requests written straight to a socket, and nothing printed.
+// Usage: bare-socket.cjs PORT (ls | create | get | walk | deleteall) PATH [COUNT]
+const [port, work, root, count] = process.argv.slice(2);
+const socket = require('node:net').connect(Number(port), '127.0.0.1').setNoDelay(true);
+
+const int = (value) => {
+  const bytes = Buffer.allocUnsafe(4);
+  bytes.writeInt32BE(value);
+  return bytes.toString('latin1');
+};
+const [ZERO, NONE] = [int(0), int(-1)];
+const text = (value) => int(value.length) + value;
+const OPEN_ACL = int(1) + int(31) + text('world') + text('anyone');
+
+const waiting = [];
+let answered = 0;
+let outbox = '';
+const send = (payload) =>
+  new Promise((resolve) => {
+    if (!outbox) process.nextTick(flush);
+    outbox += text(payload);
+    waiting.push(resolve);
+  });
+function flush() {
+  socket.write(outbox, 'latin1');
+  outbox = '';
+}
+const ask = (opcode, body) => send(int(waiting.length) + int(opcode) + body);
+
+let inbox = Buffer.alloc(0);
+socket.on('data', (chunk) => {
+  inbox = Buffer.concat([inbox, chunk]);
+  let at = 0;
+  while (inbox.length - at >= 4 && inbox.length - at >= 4 + inbox.readInt32BE(at)) {
+    const end = at + 4 + inbox.readInt32BE(at);
+    waiting[answered++](inbox.subarray(at + 20, end));
+    at = end;
+  }
+  inbox = inbox.subarray(at);
+});
+
+/** Sends one entry for each path, in multis of 1000. */
+function multis(opcode, entryOpcode, paths, tail) {
+  const header = `${int(entryOpcode)}\0${NONE}`;
+  const replies = [];
+  for (let i = 0; i < paths.length; i += 1000) {
+    const entries = paths.slice(i, i + 1000).map((path) => header + text(path) + tail);
+    replies.push(ask(opcode, `${entries.join('')}${NONE}\x01${NONE}`));
+  }
+  return Promise.all(replies);
+}
+
+async function walk() {
+  const paths = [root];
+  for (let listed = 0; listed < paths.length; ) {
+    for (const reply of await multis(22, 8, paths.slice(listed), '\0')) {
+      for (let at = 0; !reply[at + 4]; listed++) {
+        const children = reply.readInt32BE(at + 9);
+        at += 13;
+        for (let i = 0; i < children; i++) {
+          const end = at + 4 + reply.readInt32BE(at);
+          paths.push(`${paths[listed]}/${reply.toString('latin1', at + 4, end)}`);
+          at = end;
+        }
+      }
+    }
+  }
+  return paths;
+}
+
+const numberedPaths = () => Array.from({ length: Number(count) }, (_, i) => `${root}/n${i}`);
+
+const works = {
+  ls: () => ask(8, `${text(root)}\0`),
+  create: () => Promise.all(numberedPaths().map((path) => ask(1, text(path) + text('value') + OPEN_ACL + ZERO))),
+  get: () => multis(22, 4, numberedPaths(), '\0'),
+  walk,
+  deleteall: async () => multis(14, 2, (await walk()).reverse(), NONE),
+};
+
+send(`${ZERO.repeat(3)}${int(30000)}${ZERO.repeat(2)}${text('\0'.repeat(16))}`)
+  .then(works[work])
+  .then(() => ask(-11, ''))
+  .then(() => process.exit());

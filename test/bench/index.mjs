@@ -1,0 +1,30 @@
+// npm run bench [-- group…]: times whole processes beside Debian's zkCli and server, and prints Markdown tables.
+import { arch, availableParallelism, platform } from 'node:os';
+import { cleanUp } from '../support/processes.mjs';
+import { hasZooKeeper, startZooKeeper } from '../support/zookeeper.mjs';
+import { core, distant } from './against-zkcli.mjs';
+import { groupedTree, prepare } from './trees.mjs';
+
+const groups = { core, distant };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);
+
+if (!hasZooKeeper || chosen.some((name) => !groups[name])) {
+  console.error(`The benchmark needs Debian's zookeeper package. Its groups are: ${Object.keys(groups).join(', ')}`);
+  process.exit(1);
+}
+
+console.log(
+  `Node ${process.version}, ${platform()} ${arch()}, ${availableParallelism()} cores. Medians; ratios in brackets.`,
+);
+try {
+  for (const name of chosen) {
+    // Default JVM settings and log preallocation, as in production, and warmed up before anything is timed.
+    const server = await startZooKeeper({ jvm: [] });
+    for (let i = 0; i < 3; i++)
+      await prepare(server.args, [...groupedTree('/warm', 30), 'ls -R /warm', 'deleteall /warm']);
+    await groups[name](server);
+    await server.stop();
+  }
+} finally {
+  await cleanUp();
+}

@@ -1,0 +1,134 @@
+// Where the three-way comparison may not look, and the source of the tables in docs/compatibility.md.
+// `avoids(line, error)` gets a generated line and the code that it failed with on the embedded tree, if it did.
+// `hides(text)` takes a difference out of the output instead. An entry with neither is never generated.
+
+/** Debian's 3.8.0, which the tests run, against the 3.9.5 that zksh follows. */
+export const VERSION_DIFFERENCES = [
+  {
+    topic: '`get -b`, `get -x`, `set -b`',
+    older: 'missing from its zkCli; zksh has them on any server',
+    avoids: (line) => /^(get|set) .*-[bx]\b/.test(line),
+  },
+  {
+    topic: '`removewatches -p` and `-r`',
+    older: 'refused by the server',
+    avoids: (line) => /^removewatches .*-[pr]\b/.test(line),
+  },
+  {
+    topic: 'the zxid of an event',
+    older: 'not sent, so zksh prints `zxid: -1`',
+    hides: (text) => text.replace(/^(WatchedEvent .*) zxid: -?\d+$/gm, '$1'),
+  },
+  {
+    topic: '`stat` without the read permission',
+    older: 'allowed',
+    avoids: (line, error) => /^(stat|setquota) /.test(line) && error === 'NoAuth',
+  },
+  {
+    topic: 'several kinds of watch on one path',
+    older: 'the newest replaces the others',
+    // Persistent watches keep to /p and /r, and one-shot watches keep away from them.
+    avoids: (line) =>
+      line.startsWith('addWatch')
+        ? !/^addWatch -m (PERSISTENT \/p|PERSISTENT_RECURSIVE \/r)$/.test(line)
+        : /^(get|ls|stat|removewatches) /.test(line) && / \/(p|r|$| )/.test(line) && / (-\w*[wcd]|true)\b/.test(line),
+  },
+  {
+    topic: 'a half-failed `deleteall`',
+    older: 'its zkCli sometimes prints nothing',
+    hides: (text) => text.replaceAll('Failed to delete some node(s) in the subtree!\n', ''),
+  },
+  {
+    topic: '`deleteall -b 0`',
+    older: 'its zkCli sends one transaction, not one for each node',
+    avoids: (line) => /^deleteall .*-b 0/.test(line),
+  },
+  { topic: 'IPv6 in an `ip` ACL', older: 'invalid', avoids: (line) => line.includes('ip:::') },
+];
+
+/** Where zksh differs from zkCli on purpose. */
+export const DELIBERATE_DIFFERENCES = [
+  {
+    typed: '`set /a hello world`, `deleteall /kafka /old`',
+    zkCli: 'stores `hello`; wipes `/kafka`',
+    zksh: 'refuses surplus words (bar an empty last one)',
+  },
+  {
+    typed: '`deleteall /`, under a chroot too',
+    zkCli: 'fails or wipes it, depending on size',
+    zksh: 'needs `--force`, and spares `/zookeeper`',
+    avoids: (line) => /^deleteall \/( |$)/.test(line),
+  },
+  { typed: '`set /a "{\\"k\\":1}"`, `set /a "open`', zkCli: 'stores a fragment', zksh: 'refuses, and names the quote' },
+  { typed: '`set /a x 3`, `delete /a 3`', zkCli: 'ignores the version', zksh: 'checks it' },
+  { typed: 'an ACL with an unknown letter or a malformed entry', zkCli: 'drops that part', zksh: 'refuses' },
+  {
+    typed: 'a failed line in mid-script; a half-failed `deleteall`; `Not connected`; a bad `setquota`; a failed `sync`',
+    zkCli: 'exits 0',
+    zksh: 'exits non-zero',
+  },
+  {
+    typed: '`setAcl -R` that some nodes refuse',
+    zkCli: 'runs the errors together on standard output, and exits 0',
+    zksh: 'names the first, counts the rest, and fails',
+    avoids: (line, error) => /^setAcl .*-R/.test(line) && (error !== undefined || !/anyone:[cdwa]*r/.test(line)),
+  },
+  {
+    typed: '`addWatch /b` after `addWatch -m PERSISTENT /a`',
+    zkCli: 'keeps the earlier mode',
+    zksh: 'uses the documented default',
+  },
+  {
+    typed: '`removewatches` that removes several kinds',
+    zkCli: 'prints their events in no fixed order',
+    zksh: 'data, child, persistent',
+    hides: (text) => text.replace(/(?:^WatchedEvent .*WatchRemoved .*\n)+/gm, (run) => run.split(/^/m).sort().join('')),
+  },
+  {
+    typed: 'a request over `jute.maxbuffer`',
+    zkCli: 'loses the connection',
+    zksh: 'refuses before sending, naming the limit',
+  },
+  { typed: '`ls` of a very wide node', zkCli: 'ConnectionLoss', zksh: 'works' },
+  {
+    typed: '`addauth` with a scheme that the server refuses',
+    zkCli: 'leaves the session unusable',
+    zksh: 'fails, and keeps the session',
+  },
+  {
+    typed: 'quota commands under a chroot; a quota on `/`',
+    zkCli: 'writes nodes that the server ignores',
+    zksh: 'uses the real quota tree; refuses',
+    avoids: (line) => /^\w+quota .*\/$|^\w+quota \/$/.test(line),
+  },
+  {
+    typed: 'a malformed path for `addWatch` or a quota command; a version that is not a number',
+    zkCli: 'a stack trace, or a message about another path',
+    zksh: 'the usual one line',
+    avoids: (line, error) => /^(addWatch|\w+quota) /.test(line) && error === 'InvalidPath',
+  },
+  {
+    typed: 'no server answers',
+    zkCli: 'retries without end at the prompt',
+    zksh: 'one line naming hosts and cause within `-timeout`',
+  },
+  {
+    typed: '`history`, `printwatches`, `redo` or `version` after `close`',
+    zkCli: 'adds `Not connected`',
+    zksh: 'just works',
+  },
+  {
+    typed: '`history` after a line with a password',
+    zkCli: 'shows it',
+    zksh: 'shows `***`',
+    hides: (text) => text.replace(/^(\d+ - .*(?:auth|digest)[: ]).*$/gm, '$1'),
+  },
+  { typed: 'a one-shot, or a script without `quit`', zkCli: 'leaves its session to time out', zksh: 'closes it' },
+  { typed: '`help`, `exit`; usage texts; `version`', zkCli: 'unknown commands; its own', zksh: 'work; its own' },
+];
+
+/** With `ZOOKEEPER_CLASSPATH` set to a 3.9.5, only the deliberate ones remain. */
+export const KNOWN_DIFFERENCES = [
+  ...(process.env.ZOOKEEPER_CLASSPATH ? [] : VERSION_DIFFERENCES),
+  ...DELIBERATE_DIFFERENCES,
+];

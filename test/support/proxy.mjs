@@ -1,0 +1,63 @@
+import { connect, createServer } from 'node:net';
+
+/**
+ * A loopback proxy in front of `port`. `intercept(client, server)` may return `{ up, down }`, which get each chunk on
+ * its way and pass on what they choose.
+ */
+export async function startProxy(port, intercept = () => ({})) {
+  const sockets = new Set();
+  const listener = createServer((client) => {
+    const server = connect(port, '127.0.0.1');
+    const {
+      up = (chunk) => server.write(chunk),
+      down = (chunk) => client.write(chunk),
+      linger = 0,
+    } = intercept(client, server);
+    for (const [from, to, pass] of [
+      [client, server, up],
+      [server, client, down],
+    ]) {
+      sockets.add(from);
+      from.setNoDelay(true).on('data', pass);
+      from.on('error', () => {}).on('close', () => setTimeout(() => to.end(), linger));
+    }
+  });
+  await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
+  const address = `127.0.0.1:${listener.address().port}`;
+  const cut = () => {
+    for (const socket of sockets) socket.destroy();
+    sockets.clear();
+  };
+  return {
+    port: listener.address().port,
+    address,
+    args: ['-server', address],
+    cut,
+    stop() {
+      listener.close();
+      cut();
+    },
+  };
+}
+
+/** Adds `delay` milliseconds each way. */
+export const delaying = (delay) => (client, server) => ({
+  up: (chunk) => setTimeout(() => server.write(chunk), delay),
+  down: (chunk) => setTimeout(() => client.write(chunk), delay),
+  linger: delay * 2,
+});
+
+/** Turns a handler of whole frames, length included, into a handler of chunks. */
+export function framewise(handle) {
+  let held = Buffer.alloc(0);
+  let count = 0;
+  return (chunk) => {
+    held = Buffer.concat([held, chunk]);
+    while (held.length >= 4 && held.length >= 4 + held.readInt32BE()) {
+      const frame = held.subarray(0, 4 + held.readInt32BE());
+      held = held.subarray(frame.length);
+      const isHandshake = count++ === 0;
+      handle(frame, isHandshake ? {} : { xid: frame.readInt32BE(4), opcode: frame.readInt32BE(8) });
+    }
+  };
+}
