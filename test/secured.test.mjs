@@ -101,7 +101,7 @@ describeReal('TLS', () => {
       { key, 'zookeeper.ssl.keyStore.password': 'hunter2' },
       /key store .*: wrong password$/,
     ]),
-    [{ 'zookeeper.client.secure': false }, /TLS/],
+    [{ 'zookeeper.client.secure': false }, /that port speaks TLS/],
     [{ 'zookeeper.client.secure': 'yes' }, /must be true or false/],
     [{ 'zookeeper.ssl.crl': true }, /revoked/],
   ])('names the cause for %j', async (values, cause) => expectRefusal(await run(values), cause));

@@ -1,6 +1,6 @@
 import { causeOf, Failure, systemCode } from '../protocol/errors.ts';
 import type { Endpoint } from '../protocol/link.ts';
-import { HungUpError } from './connection.ts';
+import { HungUpError, TlsPortError } from './connection.ts';
 import { SessionEndedError } from './errors.ts';
 
 /** How long a first connection waits for servers that hang up, as they do during an election. */
@@ -45,7 +45,11 @@ export class Dialer {
           return await attempt(endpoint, Math.max(endpoint.local ? LEAST_LOCAL_WAIT_MS : 1, share));
         } catch (error) {
           if (error instanceof SessionEndedError) throw error;
-          failures.set(endpoint, error);
+          const isFirstHangUp = mayPass(error) && !failures.has(endpoint) && !patient;
+          const isTlsPort =
+            isFirstHangUp && (await endpoint.expectsTls?.(Math.min(PAUSE_MS.longest, Math.max(1, left()))));
+          if (!(failures.get(endpoint) instanceof TlsPortError))
+            failures.set(endpoint, isTlsPort ? new TlsPortError() : error);
         }
       }
       const hopeful = patient || (Date.now() - start < ELECTION_MS && [...failures.values()].some(mayPass));
@@ -56,11 +60,8 @@ export class Dialer {
 }
 
 function unreachable(failures: Map<Endpoint, unknown>): Failure {
-  const explain = ({ secure }: Endpoint, error: unknown): string => {
-    if (!mayPass(error)) return causeOf(error);
-    const guess = secure ? 'refuse our certificate or not speak TLS' : 'be a TLS port';
-    return `it closed the connection; it may ${guess}, lack a quorum or have too many clients`;
-  };
-  const causes = [...failures].map(([endpoint, error]) => `${endpoint.name} (${explain(endpoint, error)})`);
+  const explain = (error: unknown): string =>
+    mayPass(error) ? 'it closed the connection; it may lack a quorum or have too many clients' : causeOf(error);
+  const causes = [...failures].map(([endpoint, error]) => `${endpoint.name} (${explain(error)})`);
   return new Failure('Unreachable', `Cannot connect to ${causes.sort().join(', ')}`);
 }

@@ -28,6 +28,6 @@ export interface Endpoint {
   open(): Link | Promise<Link>;
   /** The server is on this machine and is ours: an open link proves both ends alive, so nothing times out. */
   local?: boolean;
-  /** The link is encrypted. */
-  secure?: boolean;
+  /** For a plain endpoint whose server hangs up: whether that is because the port is for TLS. */
+  expectsTls?(timeout: number): Promise<boolean>;
 }

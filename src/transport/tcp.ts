@@ -1,9 +1,20 @@
 import { connect } from 'node:net';
+import { systemCode } from '../protocol/errors.ts';
 import type { Endpoint } from '../protocol/link.ts';
 import { type Host, hostName } from './address.ts';
 import { socketLink } from './socket.ts';
 
+/** Sends a TLS greeting and nothing else, so there is nothing for verification to protect. */
+function speaksTls(host: Host, timeout: number): Promise<boolean> {
+  const socket = process.getBuiltinModule('node:tls').connect({ ...host, rejectUnauthorized: false, timeout });
+  return new Promise<boolean>((resolve) => {
+    socket.on('secureConnect', () => resolve(true)).on('timeout', () => resolve(false));
+    socket.on('error', (error) => resolve(systemCode(error)?.includes('_ALERT_') === true));
+  }).finally(() => socket.destroy());
+}
+
 export const tcpEndpoint = (host: Host): Endpoint => ({
   name: hostName(host),
   open: () => socketLink(connect(host)),
+  expectsTls: (timeout) => speaksTls(host, timeout),
 });

@@ -24,11 +24,11 @@ const CAUSES: [RegExp, string][] = [
     /ALERT_(PROTOCOL_VERSION|HANDSHAKE_FAILURE)|NO_CIPHERS|NO_PROTOCOLS/,
     'no TLS version, cipher or client certificate suits both sides',
   ],
-  [/WRONG_VERSION_NUMBER/, 'that port does not speak TLS'],
+  [/WRONG_VERSION_NUMBER|HUNG_UP_ON_GREETING/, 'that port does not speak TLS'],
 ];
 
 function explain(error: Error): Error {
-  const code = systemCode(error) ?? '';
+  const code = /before secure TLS/.test(error.message) ? 'HUNG_UP_ON_GREETING' : (systemCode(error) ?? '');
   const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1];
   if (cause) return new Error(cause);
   return code.startsWith('ERR_SSL')
@@ -40,7 +40,6 @@ export function tlsEndpoints(hosts: readonly Host[], { verifyHostName, ...contex
   const secureContext = createSecureContext(context);
   return hosts.map((host) => ({
     name: hostName(host),
-    secure: true,
     open() {
       const socket = connect({
         ...host,
