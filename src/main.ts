@@ -1,15 +1,19 @@
 import { families } from './commands/index.ts';
+import { Failure } from './protocol/errors.ts';
 import { CommandTable } from './shell/command-table.ts';
 import { asFailure } from './shell/invoke.ts';
 import { Output } from './shell/output.ts';
-import { parseOptions } from './wiring/options.ts';
+import { openBackend } from './wiring/backends.ts';
+import { HOST_FLAG, parseOptions } from './wiring/options.ts';
 import { createPrinter, paintFor } from './wiring/printers.ts';
 import { modeOf, ShellRun } from './wiring/run-shell.ts';
+import { SUBCOMMANDS } from './wiring/subcommands.ts';
 import { fromZkCliArguments } from './wiring/zkcli.ts';
 
 async function main(args: string[]): Promise<void> {
   // Refusals are everyday results here, and collecting a stack for each would be most of their cost.
   if (!process.env.ZKSH_DEBUG) Error.stackTraceLimit = 0;
+  if (args[0] === HOST_FLAG) return (await import('./wiring/host.ts')).runBackgroundHost(args[1]);
   const output = new Output();
   const paint = await paintFor(output);
   let printer = createPrinter('modern', output, paint, true);
@@ -29,11 +33,13 @@ async function main(args: string[]): Promise<void> {
     const commands = new CommandTable(families);
     const options = parseOptions(args[0] === '--zkcli' ? fromZkCliArguments(args.slice(1), commands) : args);
     if (!options) return;
-    const isOneShot = modeOf(options) === 'one-shot';
+    const isOneShot = !options.subcommand && modeOf(options) === 'one-shot';
     const format = options.json ? 'json' : (options.format ?? (isOneShot || options.zkcli ? 'modern' : 'classic'));
     printer = createPrinter(format, output, paint, isOneShot);
-    const run = await ShellRun.create(options, commands, { output, printer, paint });
-    await leave(await run.run());
+    const context = { commands, output, printer, paint };
+    if (options.subcommand) return await leave(await SUBCOMMANDS[options.subcommand].run(options, context));
+    if (isOneShot && options.file !== undefined) throw new Failure('Usage', 'zksh: give a command or -f, not both');
+    await leave(await new ShellRun(options, await openBackend(options), context).run());
   } catch (error) {
     await fail(error);
   }

@@ -10,7 +10,8 @@ const PAUSE_MS = { first: 25, longest: 1000 };
 
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-const mayPass = (error: unknown): boolean => error instanceof HungUpError || systemCode(error) === 'ECONNRESET';
+const mayPass = (error: unknown): boolean =>
+  error instanceof HungUpError || ['ECONNRESET', 'EPIPE'].includes(systemCode(error) ?? '');
 
 /** Tries a list of servers in turn, from a random order so that many clients spread out. */
 export class Dialer {

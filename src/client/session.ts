@@ -220,7 +220,7 @@ export class Session {
     } catch (error) {
       if (!this.isAlive) return;
       const failure = error instanceof SessionEndedError ? error : this.expired(causeOf(error));
-      if (!this.closing) this.onState(failure.kind === 'SessionExpired' ? 'Expired' : 'AuthFailed');
+      if (!this.closing) this.onState(failure.kind.startsWith('Auth') ? 'AuthFailed' : 'Expired');
       this.end(failure.message);
       if (!this.closing) this.onLost(failure);
     }

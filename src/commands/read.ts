@@ -10,6 +10,7 @@ import * as kinds from '../shell/kinds.ts';
 import { bracketed, type Result, statBlock } from '../shell/result.ts';
 import { hexDump } from './hex-dump.ts';
 import { deprecated, watchWord } from './legacy.ts';
+import { log } from './log.ts';
 
 const path = required(kinds.path);
 
@@ -161,5 +162,5 @@ const sync = command({
 
 export const reading: Family = {
   title: 'Read',
-  commands: [ls, get, stat, getAllChildrenNumber, getEphemerals, sync, ls2],
+  commands: [ls, get, stat, getAllChildrenNumber, getEphemerals, sync, log, ls2],
 };

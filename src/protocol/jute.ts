@@ -27,6 +27,11 @@ export class Reader {
     return this.end - this.offset;
   }
 
+  /** A reader of another range of the same bytes. */
+  part(start: number, end: number): Reader {
+    return new Reader(this.bytes, start, end, this.view);
+  }
+
   /** Moves past `size` bytes and returns where they start. */
   skip(size: number): number {
     const start = this.offset;

@@ -155,7 +155,8 @@ export class Connection implements Caller {
 
   private shakeHands(frame: Reader): void {
     const asked = connectRequest.read(frame);
-    if (asked.lastZxid > this.server.tree.lastZxid) {
+    // Such a client should try another server. A local one has none: its tree was reset, and its session is unknown.
+    if (asked.lastZxid > this.server.tree.lastZxid && !this.peer.local) {
       this.finish();
       return;
     }

@@ -38,16 +38,28 @@ export class Server {
   private flushing: NodeJS.Immediate | undefined;
   /** How far the clock has been moved forward. */
   private skipped = 0;
+  /** Time in which this process was suspended or busy, and so could not hear its clients. */
+  private stalled = 0;
+  private lastSweep = process.uptime() * 1000;
 
   constructor(tree: DataTree, { journal, secret }: ServerOptions = {}) {
     this.tree = tree;
     this.journal = journal;
-    this.sessions = new SessionTracker(tree.sessions, () => process.uptime() * 1000 + this.skipped, secret);
+    this.sessions = new SessionTracker(
+      tree.sessions,
+      () => process.uptime() * 1000 + this.skipped - this.stalled,
+      secret,
+    );
     tree.onChange = (type, path, acl, zxid) => {
       for (const client of this.watches.fire(type, path)) {
         if (permits(acl, Perm.read, client.identities)) client.notify(type, path, zxid);
       }
     };
+  }
+
+  /** Nobody is connected, and no session is waiting to be resumed. */
+  get isIdle(): boolean {
+    return this.connections.size === 0 && this.sessions.all().length === 0;
   }
 
   now(): number {
@@ -139,6 +151,9 @@ export class Server {
   }
 
   private sweep(): void {
+    const now = process.uptime() * 1000;
+    this.stalled += Math.max(0, now - this.lastSweep - 4 * SWEEP_MS);
+    this.lastSweep = now;
     for (const session of this.sessions.overdue()) attempt(() => this.endSession(session));
     for (const connection of this.connections) {
       const silent = connection.traffic.received === 0 && Date.now() - connection.openedAt > HANDSHAKE_WAIT_MS;

@@ -1,4 +1,5 @@
 import { Client } from '../client/client.ts';
+import { InterruptedError } from '../client/errors.ts';
 import { Session, stateEvent } from '../client/session.ts';
 import type { WatchEvent } from '../client/watches.ts';
 import { Failure } from '../protocol/errors.ts';
@@ -83,6 +84,12 @@ export class Shell {
   /** Stops the running command: nothing more is sent until `resume`. */
   interrupt(): void {
     this.client.session.interrupt();
+  }
+
+  /** For long work that sends no requests: lets heartbeats and Ctrl-C through, and throws after the latter. */
+  async breathe(): Promise<void> {
+    await new Promise(setImmediate);
+    if (this.client.session.interrupted) throw new InterruptedError();
   }
 
   resume(): void {

@@ -6,6 +6,9 @@ import { lifetimeOf } from './owner.ts';
 /** Up to this size a value is kept as a one-byte string, which costs a hundred bytes less than a Buffer. */
 const SMALL_VALUE = 4096;
 
+/** V8 keeps a long substring as a view of the whole string, which would keep every node's full path in memory. */
+const detached = (name: string): string => (name.length < 13 ? name : Buffer.from(name).toString());
+
 /** What most nodes never change from its starting value, kept apart so that they need not carry it. */
 class History {
   mzxid: bigint;
@@ -86,7 +89,7 @@ export class Znode {
   attach(name: string, child: Znode): void {
     const history = this.edit();
     history.children ??= new Map();
-    history.mostChildren = Math.max(history.mostChildren, history.children.set(name, child).size);
+    history.mostChildren = Math.max(history.mostChildren, history.children.set(detached(name), child).size);
   }
 
   detach(name: string): void {

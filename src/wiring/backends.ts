@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { RateLimit } from '../client/rate.ts';
 import type { Credential, SessionOptions } from '../client/session.ts';
+import { SUPER_SCHEME } from '../protocol/acl.ts';
 import type { Backend } from '../shell/backend.ts';
 import { type Address, hostName, parseAddress } from '../transport/address.ts';
 import { tcpEndpoint } from '../transport/tcp.ts';
@@ -45,6 +47,26 @@ export async function openBackend(options: Options): Promise<Backend> {
   }
 
   if (options.server !== undefined) return dial(options.server);
-  const { memoryBackend } = await import('./embedded.ts');
-  return { ...memoryBackend({ ...tuning, credentials }), dial };
+  const own = options.super ? [...credentials, SUPER_CREDENTIAL] : credentials;
+  // The embedded server has the default limit, whatever the settings say of others.
+  return { ...(await embeddedBackend(options, { ...tuning, maxRequest: undefined, credentials: own })), dial };
+}
+
+export const SUPER_CREDENTIAL: Credential = { scheme: SUPER_SCHEME, credentials: null };
+
+export async function treeFolder({ data }: Options): Promise<string> {
+  return data === undefined ? (await import('./folders.ts')).localTreeFolder() : resolve(data);
+}
+
+async function embeddedBackend(options: Options, tuning: Tuning): Promise<Backend> {
+  if (options.memory) return (await import('./embedded.ts')).memoryBackend(tuning);
+  if (options.open !== undefined || options.at !== undefined) {
+    const open = options.open ?? (await treeFolder(options));
+    return (await import('./offline.ts')).offlineBackend({ ...options, open }, tuning);
+  }
+  return (await import('./local-tree.ts')).durableBackend(
+    await treeFolder(options),
+    options.data === undefined,
+    tuning,
+  );
 }

@@ -6,7 +6,7 @@ import { linkPair } from '../transport/in-process.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import type { Tuning } from './backends.ts';
 
-export const inProcessEndpoint = (server: Server): Endpoint => ({
+const inProcessEndpoint = (server: Server): Endpoint => ({
   name: 'the embedded tree',
   local: true,
   open() {
@@ -16,14 +16,14 @@ export const inProcessEndpoint = (server: Server): Endpoint => ({
   },
 });
 
-export function memoryBackend(tuning: Tuning): Backend {
-  const server = new Server(DataTree.fresh());
+/** A backend on a server in this process. */
+export function memoryBackend(tuning: Tuning, server = new Server(DataTree.fresh())): Backend {
   return {
     description: 'an in-memory tree, gone at exit',
     address: 'memory',
     embedded: true,
     chroot: '/',
-    session: { ...tuning, maxRequest: undefined, endpoints: [inProcessEndpoint(server)] },
+    session: { ...tuning, endpoints: [inProcessEndpoint(server)] },
     close: () => server.stop(),
   };
 }

@@ -1,7 +1,9 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
 /** The user's own folder for zksh: `ZKSH_HOME`, or the platform's place for application data. */
 export const dataFolder = (): string => process.env.ZKSH_HOME || envPaths('zksh', { suffix: '' }).data;
+
+export const localTreeFolder = (): string => resolve(dataFolder(), 'tree');
 
 export const historyFile = (): string => join(dataFolder(), 'history');

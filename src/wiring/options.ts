@@ -1,11 +1,17 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { Failure } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
 import { FORMATS, type Format } from '../shell/formats/printer.ts';
+import { isSubcommand, SUBCOMMANDS, type SubcommandName, wholeNumber } from './subcommands.ts';
 
 export interface Options {
   server?: string;
   memory?: boolean;
+  data?: string;
+  open?: string;
+  logDir?: string;
+  at?: string;
+  super?: boolean;
   timeout: number;
   r?: boolean;
   waitforconnection?: boolean;
@@ -23,18 +29,18 @@ export interface Options {
   prompt?: 'short' | 'full';
   /** Act as zkCli.sh. */
   zkcli?: boolean;
-  /** A one-shot's words. */
+  subcommand?: SubcommandName;
+  host?: string;
+  port?: number;
+  force?: boolean;
+  /** A one-shot's words, or a subcommand's arguments. */
   words: string[];
 }
 
-export const wholeNumber =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
+/** Starts the background process that holds a folder's tree. */
+export const HOST_FLAG = '--host-of';
 
-const BACKENDS = ['server', 'memory'];
+const BACKENDS = ['server', 'memory', 'data', 'open'];
 
 const backend = (flags: string, summary: string): Option => {
   const option = new Option(flags, summary);
@@ -42,6 +48,11 @@ const backend = (flags: string, summary: string): Option => {
 };
 
 const EPILOGUE = `
+Subcommands, each with its own --help:
+${Object.entries(SUBCOMMANDS)
+  .map(([name, { summary }]) => `  zksh ${name.padEnd(8)}${summary}`)
+  .join('\n')}
+
 With no command, zksh opens a prompt, or runs the script that is piped in.
 zkCli's options also take a single dash. "zksh help" lists the commands.`;
 
@@ -50,9 +61,14 @@ function define(): Command {
     .usage('[options] [command args…]')
     .description('A ZooKeeper shell, on an embedded tree or a real server.')
     .argument('[words...]')
-    .optionsGroup('Where the tree is:')
+    .optionsGroup('Where the tree is (by default, the local tree, which all your terminals share):')
     .addOption(backend('--server <hosts>', 'ZooKeeper at host[:port],…[/chroot]'))
     .addOption(backend('--memory', 'an embedded tree, fresh, and gone at exit'))
+    .addOption(backend('--data <dir>', 'an embedded tree that is kept in a folder'))
+    .addOption(backend('--open <path>', "a real server's data folder or snapshot, offline and read-only"))
+    .addOption(new Option('--log-dir <dir>', 'with --open: where the transaction logs are, if elsewhere'))
+    .addOption(new Option('--at <zxid|time>', 'the tree as it was then, offline').conflicts(['server', 'memory']))
+    .addOption(new Option('--super', 'pass every ACL of an embedded tree, to undo a lock-out').conflicts('server'))
     .optionsGroup('Connecting:')
     .option('--timeout <ms>', 'the session timeout to ask for', wholeNumber(1, 2 ** 31 - 1), 30000)
     .option('--waitforconnection', 'keep trying until the timeout, even if every server refuses')
@@ -74,13 +90,12 @@ function define(): Command {
     .addOption(new Option('--format <format>', 'classic by default; modern for a one-shot').choices(FORMATS))
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .addOption(new Option('--prompt <style>', "short is zk>, full is zkCli's").choices(['short', 'full']))
-    .addOption(new Option('--zkcli').hideHelp().conflicts(BACKENDS.slice(1)))
+    .addOption(new Option('--zkcli').hideHelp().conflicts([...BACKENDS.slice(1), 'at', 'super']))
+    .optionsGroup('About:')
     .version(VERSION, '-V, --version', 'show the version')
     .helpOption('-h, --help', 'show this help')
     .addHelpText('after', EPILOGUE)
-    .passThroughOptions()
-    .configureOutput({ outputError: () => {} })
-    .exitOverride();
+    .passThroughOptions();
 }
 
 /** Gives `-server` and its like their second dash, up to the first word that is not an option or its value. */
@@ -95,17 +110,46 @@ function withDoubleDashes(program: Command, args: readonly string[]): string[] {
   return spelled;
 }
 
-/** Returns undefined if help or the version was asked for, and has been shown. */
-export function parseOptions(args: readonly string[]): Options | undefined {
-  const program = define();
+function parseWith(program: Command, args: readonly string[]): Options | undefined {
   try {
+    program.configureOutput({ outputError: () => {} }).exitOverride();
     program.parse(withDoubleDashes(program, args), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
     // The value of a mistyped option may be a password.
     const message = error.message.replace(/^error: /, '').replace(/(unknown option '[^=']*)=.*'/s, "$1'");
-    throw new Failure('Usage', `zksh: ${message.replace('\n', ' ')}`, 'zksh --help lists the options.');
+    throw new Failure('Usage', `zksh: ${message.replace('\n', ' ')}`, `${program.name()} --help lists the options.`);
   }
   return { ...program.opts<Options>(), words: program.args };
+}
+
+/** Returns undefined if help or the version was asked for, and has been shown. */
+export function parseOptions(args: readonly string[]): Options | undefined {
+  const program = define();
+  const options = parseWith(program, args);
+  const [name, ...rest] = options?.words ?? [];
+  const result =
+    options && !options.zkcli && isSubcommand(name)
+      ? parseSubcommand(name, program, [...args.slice(0, -rest.length - 1), ...rest])
+      : options;
+  if (result?.logDir !== undefined && result.open === undefined)
+    throw new Failure('Usage', 'zksh: --log-dir goes with --open');
+  return result;
+}
+
+/** A subcommand's options may stand on either side of its name. */
+function parseSubcommand(name: SubcommandName, program: Command, args: readonly string[]): Options | undefined {
+  const { summary, shared, add } = SUBCOMMANDS[name];
+  const subcommand = new Command(`zksh ${name}`).description(summary);
+  const stray = program.options.find(
+    (option) =>
+      program.getOptionValueSource(option.attributeName()) === 'cli' && !shared.includes(option.attributeName()),
+  );
+  if (stray) throw new Failure('Usage', `zksh: ${name} does not take ${stray.long ?? stray.short}`);
+  add(subcommand);
+  for (const option of program.options)
+    if (shared.includes(option.attributeName())) subcommand.addOption(option.helpGroup('Options:'));
+  const options = parseWith(subcommand, args);
+  return options && { ...program.opts<Options>(), ...options, subcommand: name };
 }

@@ -2,16 +2,17 @@ import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { Failure } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
+import type { Backend } from '../shell/backend.ts';
 import type { CommandTable } from '../shell/command-table.ts';
 import type { Printer } from '../shell/formats/printer.ts';
 import type { Paint } from '../shell/formats/terminal.ts';
 import { History } from '../shell/history.ts';
 import { asFailure } from '../shell/invoke.ts';
 import type { Output } from '../shell/output.ts';
+import { notice } from '../shell/result.ts';
 import { Runner, type RunnerOptions } from '../shell/runner.ts';
 import { openInput, runScript } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
-import { openBackend } from './backends.ts';
 import type { Options } from './options.ts';
 import { failuresOnly } from './printers.ts';
 
@@ -22,7 +23,12 @@ export function modeOf({ words, file }: Options): Mode {
   return file === undefined && isatty(0) ? 'prompt' : 'script';
 }
 
-export interface Console {
+const usesLocalTree = ({ server, memory, data, open }: Options): boolean =>
+  (server ?? memory ?? data ?? open) === undefined;
+
+/** What every mode and subcommand is handed. */
+export interface Context {
+  commands: CommandTable;
   output: Output;
   printer: Printer;
   paint: Paint;
@@ -36,29 +42,22 @@ const BROKEN_PIPE = 141;
 export class ShellRun {
   private readonly options: Options;
   private readonly mode: Mode;
-  private readonly console: Console;
+  private readonly context: Context;
   private readonly shell: Shell;
   private runner: Runner | undefined;
   /** Set once something from outside has ended the run. */
   private forcedStatus: number | undefined;
   private leavePrompt: (() => void) | undefined;
 
-  static async create(options: Options, commands: CommandTable, console: Console): Promise<ShellRun> {
-    if (options.words.length > 0 && options.file !== undefined)
-      throw new Failure('Usage', 'zksh: give a command or -f, not both');
-    const shell = new Shell(await openBackend(options), {
-      commands,
+  constructor(options: Options, backend: Backend, context: Context) {
+    this.options = options;
+    this.mode = modeOf(options);
+    this.context = context;
+    this.shell = new Shell(backend, {
+      commands: context.commands,
       dialect: options.zkcli ? 'zkcli' : 'zksh',
       prompt: options.prompt,
     });
-    return new ShellRun(options, shell, console);
-  }
-
-  private constructor(options: Options, shell: Shell, console: Console) {
-    this.options = options;
-    this.mode = modeOf(options);
-    this.shell = shell;
-    this.console = console;
   }
 
   /** Returns the exit status. */
@@ -70,12 +69,20 @@ export class ShellRun {
     this.handleOutsideEvents();
     try {
       const status = await this.runModes(init, script);
-      await this.console.output.drained();
+      await this.context.output.drained();
       return this.forcedStatus ?? status;
     } finally {
       await shell.close();
       backend.close?.();
     }
+  }
+
+  /** Runs `--init` in a session of its own, for a subcommand. */
+  async runInitOnly(): Promise<void> {
+    const input = openInput(this.options.init as string);
+    await this.shell.client.open();
+    await this.runInit(input);
+    await this.shell.close();
   }
 
   private async runModes(init: Readable | undefined, script: Readable | undefined): Promise<number> {
@@ -89,7 +96,7 @@ export class ShellRun {
     if (this.runner?.stopped || this.forcedStatus) return initStatus;
     shell.refuseWrites(readOnly);
     if (mode === 'prompt') return this.runPrompt();
-    const runner = this.newRunner(this.console.printer, { script: script !== undefined, echo: options.echo });
+    const runner = this.newRunner(this.context.printer, { script: script !== undefined, echo: options.echo });
     if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
     if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
     else {
@@ -101,7 +108,7 @@ export class ShellRun {
 
   private async open(): Promise<boolean> {
     const { shell, options, mode } = this;
-    const { printer } = this.console;
+    const { printer } = this.context;
     if (options.zkcli) {
       const welcome = ['Welcome to ZooKeeper!', `JLine support is ${mode === 'prompt' ? 'enabled' : 'disabled'}`];
       printer.result({ text: [`Connecting to ${shell.backend.address}`, ...(mode === 'one-shot' ? [] : welcome)] }, {});
@@ -110,7 +117,10 @@ export class ShellRun {
       if (!command || command.offline) return true;
     }
     try {
-      await shell.client.open();
+      await shell.client.open().catch((error: unknown) => this.openOffline(asFailure(error)));
+      printer.result({ text: (shell.backend.caveats ?? []).map(notice) }, {});
+      if (mode !== 'prompt' && usesLocalTree(options))
+        printer.hint(`On ${shell.backend.description}. -server picks a ZooKeeper.`);
       return true;
     } catch (error) {
       const failure = asFailure(error);
@@ -123,9 +133,22 @@ export class ShellRun {
     }
   }
 
+  /** A full disk that keeps the host from starting still leaves the tree readable. */
+  private async openOffline(failure: Failure): Promise<void> {
+    const backend =
+      failure.kind === 'DiskFull'
+        ? await this.shell.backend.offline?.(failure.message).catch(() => undefined)
+        : undefined;
+    if (!backend) throw failure;
+    await this.shell.connect({
+      ...backend,
+      caveats: ['The disk is full, so the tree is read from its files, and takes no writes.'],
+    });
+  }
+
   private async runInit(input: Readable): Promise<number> {
     const file = this.options.init as string;
-    const runner = this.newRunner(failuresOnly(this.console.printer, file), { script: true });
+    const runner = this.newRunner(failuresOnly(this.context.printer, file), { script: true });
     await runScript(input, file, runner, this.shell.backend.session.maxRequest);
     this.shell.history = new History();
     // A script that ends in `quit` can still serve as a start.
@@ -136,13 +159,13 @@ export class ShellRun {
 
   private async runPrompt(): Promise<number> {
     const { shell } = this;
-    const { printer } = this.console;
+    const { printer } = this.context;
     const [{ Prompt }, { historyFile }] = await Promise.all([
       import('../shell/prompt/prompt.ts'),
       import('./folders.ts'),
     ]);
     this.runner = undefined;
-    const prompt = new Prompt(shell, { ...this.console, historyFile: historyFile() });
+    const prompt = new Prompt(shell, { ...this.context, historyFile: historyFile() });
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
     else if (this.options.zkcli) shell.announce();
     else {
@@ -157,7 +180,7 @@ export class ShellRun {
   }
 
   private newRunner(printer: Printer, options: RunnerOptions): Runner {
-    const { output } = this.console;
+    const { output } = this.context;
     const { stopOnError } = this.options;
     this.runner = new Runner(this.shell, printer, {
       ...options,
@@ -170,7 +193,7 @@ export class ShellRun {
 
   /** Signals and a closed output end the run in good order; a second signal ends it now. */
   private handleOutsideEvents(): void {
-    const { output, printer } = this.console;
+    const { output, printer } = this.context;
     const stop = (status: number, why?: Failure): void => {
       this.forcedStatus = status;
       if (this.runner) this.runner.interrupt(why);

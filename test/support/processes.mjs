@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -32,9 +32,33 @@ export function scratchFile(content, name = 'file') {
   return file;
 }
 
+/** The ids of the hosts that this test's shells started for trees in `folder`, going by their sockets' names. */
+export function hostsIn(folder) {
+  const tree = [folder, join(folder, 'tree')].find((each) => existsSync(join(each, 'zksh.lock')));
+  try {
+    return readdirSync(join(tree, 'zksh.lock'))
+      .map((name) => Number.parseInt(name, 10))
+      .filter(isOurHost);
+  } catch {
+    return [];
+  }
+}
+
+const isOurHost = (pid) =>
+  spawnSync('ps', ['-o', 'args=', '-p', pid], { encoding: 'utf8' }).stdout.startsWith('zksh host');
+
+export function signal(pid, name) {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+  }
+}
+
 /** Ends the processes and removes the folders that this file's tests made. */
 export async function cleanUp() {
   await Promise.all([...children].map((child) => child.stop('SIGKILL')));
+  for (const folder of folders) for (const pid of hostsIn(folder)) signal(pid, 'SIGKILL');
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 

@@ -1,0 +1,47 @@
+import { Failure } from '../protocol/errors.ts';
+import type { HistoryEntry } from '../protocol/history.ts';
+import { isWithin } from '../protocol/paths.ts';
+import { hex } from '../protocol/stat.ts';
+import { command, flag, optional } from '../shell/command.ts';
+import * as kinds from '../shell/kinds.ts';
+import type { Result } from '../shell/result.ts';
+
+const BATCH = 5000;
+
+function describe({ zxid, time, session, operation, path, detail, before }: HistoryEntry): string {
+  const notes = [detail, before === undefined ? undefined : `last there --at ${hex(before)}`]
+    .filter(Boolean)
+    .join('; ');
+  const what = [operation, path, notes && `(${notes})`].filter(Boolean).join(' ');
+  return `${hex(zxid).padEnd(8)} ${new Date(time).toJSON()} ${hex(session).padEnd(17)} ${what}`;
+}
+
+export const log = command({
+  name: 'log',
+  summary: 'List the transactions that touched a node: zxid, time, session and operation',
+  details:
+    'It reads the files of the local tree, --data or --open, as far back as they are kept. Without a path it lists all.',
+  options: { R: flag('also those below the node') },
+  args: { path: optional(kinds.path) },
+  examples: ['log /app/config'],
+  async *run({ path, R }, shell): AsyncGenerator<Result> {
+    const history = await shell.backend.history?.();
+    if (!history)
+      throw new Failure(
+        'Unsupported',
+        'log needs the files of a tree: use it on the local tree, or with --data or --open',
+      );
+    const matches = (touched = ''): boolean =>
+      path === undefined || touched === path || (R === true && touched !== '' && isWithin(touched, path));
+    let found: HistoryEntry[] = [];
+    let read = 0;
+    for (const entry of history) {
+      if (matches(entry.path)) found.push(entry);
+      if (++read % BATCH !== 0) continue;
+      yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
+      found = [];
+      await shell.breathe();
+    }
+    yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
+  },
+});

@@ -1,0 +1,152 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parentOf } from '../protocol/paths.ts';
+import { hex } from '../protocol/stat.ts';
+import { DataTree } from '../tree/data-tree.ts';
+import { type Change, isFailed, type Txn } from '../tree/txn.ts';
+import { type DataFile, listFiles, replay, txnsAfter, VERSION_FOLDER, zxidInName } from './data-files.ts';
+import { StorageError } from './errors.ts';
+import { readLog } from './log-file.ts';
+import { readSnapshot } from './snapshot-file.ts';
+
+/** A point in a tree's history: just after a zxid, or at a time in milliseconds. */
+export type Moment = bigint | number;
+
+/** Where 3.4 starts from when it has written no snapshot yet. */
+const NO_SNAPSHOT: DataFile = { path: '', zxid: 0n };
+
+const filesIn = (folder: string): string =>
+  existsSync(join(folder, VERSION_FOLDER)) ? join(folder, VERSION_FOLDER) : folder;
+
+const load = (snapshot: DataFile): DataTree =>
+  snapshot === NO_SNAPSHOT ? DataTree.fresh() : readSnapshot(snapshot.path, snapshot.zxid);
+
+/** Whether a change is exactly the next thing to happen to this tree, rather than something that it already shows. */
+function fits(tree: DataTree, change: Change): boolean {
+  if (change.type === 'closeSession') return change.paths.every((path) => tree.find(path));
+  if (!('path' in change) || change.type === 'check') return true;
+  const node = tree.find(change.path);
+  if (change.type === 'create') return !node && tree.find(parentOf(change.path)) !== undefined;
+  if (!node || !('version' in change)) return node !== undefined;
+  // A reconfig always sets version -1.
+  return change.version === -1 || change.version === (change.type === 'setAcl' ? node.aversion : node.version) + 1;
+}
+
+/** A server's snapshots and logs, read offline and never written. */
+export class Archive {
+  readonly logs: DataFile[];
+  /** A folder without logs shows only its last snapshot, which may be long out of date. */
+  readonly lacksLogs: boolean;
+  /** Snapshots that were passed over for an older one. */
+  readonly unreadable: StorageError[] = [];
+  private readonly snapshots: DataFile[];
+
+  /** `path` is a data folder, its `version-2`, or one snapshot. */
+  constructor(path: string, logFolder?: string) {
+    const isFolder = statSync(path).isDirectory();
+    const logsIn = logFolder ?? (isFolder ? path : undefined);
+    this.logs = logsIn === undefined ? [] : listFiles(filesIn(logsIn), 'log');
+    const named = zxidInName('snapshot', basename(path));
+    this.snapshots = isFolder ? listFiles(filesIn(path), 'snapshot') : [{ path, zxid: named ?? 0n }];
+    if (logFolder !== undefined && this.logs.length === 0)
+      throw new StorageError(`${logFolder} holds no transaction logs`);
+    if (isFolder && this.logs[0]?.zxid === 1n && this.snapshots[0]?.zxid !== 0n) this.snapshots.unshift(NO_SNAPSHOT);
+    if (this.snapshots.length === 0) throw new StorageError(`${path} holds no ZooKeeper snapshot`);
+    this.lacksLogs = isFolder && this.logs.length === 0;
+  }
+
+  /** Every transaction that is still there, oldest first. */
+  *txns(): Generator<Txn> {
+    for (const log of this.logs) yield* readLog(log.path);
+  }
+
+  /** As a server would start. */
+  latest(): DataTree {
+    for (const snapshot of this.snapshots.toReversed()) {
+      const tree = this.tryLoading(snapshot);
+      if (!tree) continue;
+      replay(tree, this.logs);
+      return tree;
+    }
+    throw this.unreadable[0];
+  }
+
+  /** From the newest snapshot that holds nothing later than the moment. */
+  at(moment: Moment): DataTree {
+    const { last, target } = this.locate(moment);
+    for (const snapshot of this.snapshots.toReversed()) {
+      if (target === undefined || target > last || snapshot.zxid > target) continue;
+      const settled = this.settledAt(snapshot);
+      if (settled === undefined || settled > target) continue;
+      const tree = load(snapshot);
+      replay(tree, this.logs, target);
+      if (tree.lastZxid === target || tree.lastZxid >> 32n < last >> 32n) return tree;
+    }
+    throw new StorageError(`These files cannot show that moment. ${this.describeRange(last)}`);
+  }
+
+  private tryLoading(snapshot: DataFile): DataTree | undefined {
+    try {
+      return load(snapshot);
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+      this.unreadable.push(error);
+      return undefined;
+    }
+  }
+
+  /** The zxid that a moment means, if the logs reach back to it, and the last that there is. */
+  private locate(moment: Moment): { target: bigint | undefined; last: bigint } {
+    let last = (this.snapshots.at(-1) as DataFile).zxid;
+    let before = this.logs[0]?.zxid === 1n ? 0n : undefined;
+    let isPast = false;
+    for (const { zxid, time } of this.txns()) {
+      if (zxid > last) last = zxid;
+      isPast ||= time > moment;
+      if (!isPast) before = zxid;
+    }
+    return { target: typeof moment === 'bigint' ? moment : before, last };
+  }
+
+  /**
+   * The first zxid at which a snapshot and its logs give an exact tree. A snapshot is written while changes go on, so
+   * it may hold some after its own zxid: they show as later zxids in its nodes, or as transactions that do not fit.
+   */
+  private settledAt(snapshot: DataFile): bigint | undefined {
+    const tree = this.tryLoading(snapshot);
+    if (!tree) return undefined;
+    let settled = snapshot.zxid;
+    for (const [, node] of tree.nodes()) {
+      const { mzxid, pzxid } = node.stat();
+      if (mzxid > settled) settled = mzxid;
+      if (pzxid > settled) settled = pzxid;
+    }
+    // It was finished before the next one was begun.
+    const limit = this.snapshots.find(({ zxid }) => zxid > snapshot.zxid)?.zxid;
+    for (const txn of txnsAfter(this.logs, snapshot.zxid)) {
+      if (limit !== undefined && txn.zxid > limit) break;
+      const steps = txn.change.type === 'multi' ? txn.change.changes : [txn.change];
+      for (const change of isFailed(txn.change) ? [] : steps) {
+        if (txn.zxid > settled && !fits(tree, change)) settled = txn.zxid;
+        tree.apply({ ...txn, change });
+      }
+    }
+    return settled;
+  }
+
+  private describeRange(last: bigint): string {
+    for (const snapshot of this.snapshots) {
+      const isReached =
+        snapshot.zxid === last ||
+        this.logs.some(({ zxid }) => zxid <= snapshot.zxid + 1n || zxid >> 32n > snapshot.zxid >> 32n);
+      const first = isReached ? this.settledAt(snapshot) : undefined;
+      if (first === undefined || first > last) continue;
+      const times = new Map<bigint, string>();
+      for (const { zxid, time } of this.txns()) {
+        if (zxid === first || zxid === last) times.set(zxid, ` (${new Date(time).toISOString()})`);
+      }
+      return `They go from zxid ${hex(first)}${times.get(first) ?? ''} to ${hex(last)}${times.get(last) ?? ''}`;
+    }
+    return 'No snapshot here has the logs that would make it exact';
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { VERSION_FOLDER } from './data-files.ts';
+import { PRIVATE_FOLDER, REAL_DISK, syncFolder, writeAtomically } from './disk.ts';
+import { StorageError } from './errors.ts';
+
+const MARKER = 'zksh.json';
+const FORMAT = 1;
+
+/** What a folder may hold and still count as empty: the system's litter, and ours from a start that was cut short. */
+const LITTER = /^(lost\+found|\.DS_Store|Thumbs\.db|desktop\.ini|zksh\..*)$/;
+
+/** Creates the folder if need be, and refuses one that holds anything but a tree of ours. */
+export function claimFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  // The marker is looked for last, because another shell may be creating it and the rest right now.
+  if (readdirSync(folder).every((name) => LITTER.test(name)) || existsSync(join(folder, MARKER))) return;
+  throw new StorageError(
+    `${folder} was not made by zksh, so --data leaves it alone. To read a ZooKeeper server's folder, use --open`,
+  );
+}
+
+function parseMarker(file: string): { format?: unknown; secret?: unknown } {
+  try {
+    return Object(JSON.parse(readFileSync(file, 'utf8')));
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
+}
+
+/** Sets a claimed folder up if it is new, and returns the secret behind its session passwords. Needs the lock. */
+export function prepareFolder(folder: string): Buffer {
+  const file = join(folder, MARKER);
+  if (!existsSync(file)) {
+    const secret = process.getBuiltinModule('node:crypto').randomBytes(32).toString('hex');
+    writeAtomically(REAL_DISK, file, `${file}.new`, [Buffer.from(`${JSON.stringify({ format: FORMAT, secret })}\n`)]);
+    syncFolder(REAL_DISK, dirname(folder));
+  }
+  const { format, secret } = parseMarker(file);
+  if (typeof format === 'number' && format > FORMAT)
+    throw new StorageError(`${folder} was written by a newer zksh; upgrade to open it`);
+  if (format !== FORMAT || typeof secret !== 'string')
+    throw new StorageError(`${file} is damaged at offset 0: it is not what zksh wrote`);
+  if (mkdirSync(join(folder, VERSION_FOLDER), { recursive: true, mode: PRIVATE_FOLDER })) syncFolder(REAL_DISK, folder);
+  return Buffer.from(secret, 'hex');
+}
+
+/** Deletes a claimed folder's tree. The rename makes it all or nothing. Needs the lock. */
+export function wipeFolder(folder: string): void {
+  const doomed = join(folder, 'zksh.deleted');
+  rmSync(doomed, { recursive: true, force: true });
+  if (existsSync(join(folder, VERSION_FOLDER))) renameSync(join(folder, VERSION_FOLDER), doomed);
+  for (const path of [doomed, join(folder, MARKER)]) rmSync(path, { recursive: true, force: true });
+}

@@ -1,0 +1,144 @@
+import { type Acl, acl, isOpen, OPEN_ACL } from '../protocol/acl.ts';
+import { text } from '../protocol/codec.ts';
+import { causeOf } from '../protocol/errors.ts';
+import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
+import { nameOf, parentOf } from '../protocol/paths.ts';
+import { DataTree } from '../tree/data-tree.ts';
+import { Znode } from '../tree/znode.ts';
+import { damaged, StorageError } from './errors.ts';
+import { checksum, FileWindow } from './file-window.ts';
+
+/** "ZKSN", version 2, database -1. */
+const HEADER = Buffer.from('5a4b534e00000002ffffffffffffffff', 'hex');
+/** Ends the nodes, and each seal. The root itself has the empty path. */
+const END = '/';
+/** Stands for the open ACL without being listed. */
+const OPEN_KEY = -1;
+const CHUNK = 64 * 1024;
+
+function writeNode(writer: Writer, node: Znode, aclKey: number): void {
+  const stat = node.stat();
+  writer.buffer(node.data);
+  writer.millis(aclKey);
+  writer.long(stat.czxid);
+  writer.long(stat.mzxid);
+  writer.millis(stat.ctime);
+  writer.millis(stat.mtime);
+  writer.int(stat.version);
+  writer.int(node.counter);
+  writer.int(stat.aversion);
+  writer.long(node.owner);
+  writer.long(stat.pzxid);
+}
+
+function readNode(reader: Reader, acls: Map<number, Acl>): Znode {
+  const data = reader.buffer();
+  const key = reader.millis();
+  const czxid = reader.long();
+  const mzxid = reader.long();
+  const ctime = reader.millis();
+  const mtime = reader.millis();
+  const version = reader.int();
+  const counter = reader.int();
+  const aversion = reader.int();
+  const owner = reader.long();
+  const pzxid = reader.long();
+  // A fuzzy snapshot can refer to an ACL that only its log holds. Until then nobody gets in.
+  const node = new Znode(data, acls.get(key) ?? [{ ...OPEN_ACL[0], perms: 0 }], czxid, ctime);
+  if (mzxid !== czxid || pzxid !== czxid || mtime !== ctime || version || counter || aversion || owner) {
+    Object.assign(node.edit(), { mzxid, mtime, version, counter, aversion, owner, pzxid });
+  }
+  return node;
+}
+
+/** The tree in ZooKeeper's snapshot format, in pieces. The tree must not change until the last one is taken. */
+export function* encodeSnapshot(tree: DataTree): Generator<Buffer> {
+  const writer = new Writer();
+  writer.raw(HEADER);
+  writer.int(tree.sessions.size);
+  for (const [id, timeout] of tree.sessions) {
+    writer.long(id);
+    writer.int(timeout);
+  }
+
+  const keys = new Map<Acl, number>();
+  for (const [, node] of tree.nodes()) if (!isOpen(node.acl) && !keys.has(node.acl)) keys.set(node.acl, keys.size + 1);
+  writer.int(keys.size);
+  for (const [list, key] of keys) {
+    writer.millis(key);
+    acl.write(writer, list);
+  }
+
+  let sum = 1;
+  const take = (): Buffer => {
+    const piece = writer.take();
+    sum = checksum(piece, sum);
+    return piece;
+  };
+  for (const [path, node] of tree.nodes()) {
+    writer.string(path === '/' ? '' : path);
+    writeNode(writer, node, keys.get(node.acl) ?? OPEN_KEY);
+    if (writer.length >= CHUNK) yield take();
+  }
+  writer.string(END);
+  yield take();
+  writer.millis(sum);
+  writer.string(END);
+  yield writer.take();
+}
+
+function readTable<K, V>(window: FileWindow, entry: (reader: Reader) => [K, V]): Map<K, V> {
+  const table = new Map<K, V>();
+  for (let count = window.read((reader) => reader.int()); count > 0; count--) table.set(...window.read(entry));
+  return table;
+}
+
+function decodeSnapshot(window: FileWindow): DataTree {
+  if (!window.has(HEADER.length) || !window.reader.bytes.subarray(0, 4).equals(HEADER.subarray(0, 4))) {
+    throw new MalformedError('it is not a snapshot');
+  }
+  window.reader.skip(HEADER.length);
+  const sessions = readTable(window, (reader) => [reader.long(), reader.int()]);
+  const acls = readTable(window, (reader) => [reader.millis(), acl.read(reader)]).set(OPEN_KEY, OPEN_ACL);
+  const readEntry = (reader: Reader): [string, Znode] | undefined => {
+    const path = text.read(reader);
+    return path === END ? undefined : [path, readNode(reader, acls)];
+  };
+
+  const root = window.read(readEntry);
+  if (root?.[0] !== '') throw new MalformedError('its first node is not the root');
+  const tree = new DataTree(root[1]);
+  for (const [id, timeout] of sessions) tree.sessions.set(id, timeout);
+  let parentPath = '/';
+  let parent: Znode | undefined = tree.root;
+  for (let entry = window.read(readEntry); entry; entry = window.read(readEntry)) {
+    const [path, node] = entry;
+    if (parentOf(path) !== parentPath) {
+      parentPath = parentOf(path);
+      parent = tree.find(parentPath);
+    }
+    if (!parent || parent.children?.has(nameOf(path))) throw new MalformedError('a node is out of place');
+    tree.insert(parent, path, node);
+  }
+
+  const { sum } = window;
+  const isSealed = window.read((reader) => reader.millis() === sum && reader.string() === END);
+  if (!isSealed) throw new MalformedError('the bytes up to here do not match their checksum');
+  tree.quotas.rebuild();
+  return tree;
+}
+
+/** `zxid` is the one in the file's name: the last that had been applied when writing began. */
+export function readSnapshot(file: string, zxid: bigint): DataTree {
+  const window = new FileWindow(file, { sums: true });
+  try {
+    const tree = decodeSnapshot(window);
+    tree.lastZxid = zxid;
+    return tree;
+  } catch (error) {
+    if ('syscall' in (error as object)) throw new StorageError(`Cannot read ${file}: ${causeOf(error)}`);
+    throw damaged(file, window.offset, causeOf(error));
+  } finally {
+    window.close();
+  }
+}

@@ -1,0 +1,133 @@
+import { acl } from '../protocol/acl.ts';
+import { text, vector } from '../protocol/codec.ts';
+import { MalformedError, Reader, type Writer } from '../protocol/jute.ts';
+import { ops } from '../protocol/ops.ts';
+import type { Change, ChangeOf, Lifetime, Txn } from '../tree/txn.ts';
+
+const Type = { createSession: -10, reap: 20, error: -1 } as const;
+
+const paths = vector(text);
+
+/** A real server cannot read a record much over 1 MB, and does not need the list. */
+const MAX_LISTED_CHARACTERS = 256 * 1024;
+
+/** Plain creates are type 1, since 3.4 cannot read a 15, and 3.8.0 loses one inside a multi. */
+function typeOf(change: Change): number {
+  if (change.type === 'create') {
+    if (change.lifetime === 'container') return ops.createContainer.code;
+    return change.lifetime === 'ttl' ? ops.createTtl.code : ops.create.code;
+  }
+  return change.type in Type ? Type[change.type as keyof typeof Type] : ops[change.type as keyof typeof ops].code;
+}
+
+function writeChange(writer: Writer, change: Change): void {
+  if ('path' in change) writer.string(change.path);
+  if ('data' in change) writer.buffer(change.data);
+  if ('acl' in change) acl.write(writer, change.acl);
+  if ('version' in change) writer.int(change.version);
+  switch (change.type) {
+    case 'create':
+      if (typeOf(change) === ops.create.code) writer.bool(change.lifetime === 'ephemeral');
+      writer.int(change.parentCounter);
+      if (change.lifetime === 'ttl') writer.millis(change.ttl);
+      break;
+    case 'multi':
+      writer.int(change.changes.length);
+      for (const step of change.changes) {
+        writer.int(typeOf(step));
+        const mark = writer.beginFrame();
+        writeChange(writer, step);
+        writer.endFrame(mark);
+      }
+      break;
+    case 'error':
+      writer.int(change.code);
+      break;
+    case 'createSession':
+      writer.int(change.timeout);
+      break;
+    case 'closeSession':
+      paths.write(
+        writer,
+        change.paths.reduce((sum, path) => sum + path.length + 2, 0) > MAX_LISTED_CHARACTERS ? [] : change.paths,
+      );
+      break;
+  }
+}
+
+function readCreate(reader: Reader, fixed?: Lifetime): ChangeOf<'create'> {
+  const path = text.read(reader);
+  const data = reader.buffer();
+  const list = acl.read(reader);
+  const lifetime = fixed ?? (reader.bool() ? 'ephemeral' : 'persistent');
+  const parentCounter = reader.remaining > 0 ? reader.int() : -1;
+  return {
+    type: 'create',
+    path,
+    data,
+    acl: list,
+    lifetime,
+    ttl: fixed === 'ttl' ? reader.millis() : -1,
+    parentCounter,
+  };
+}
+
+function readSteps(reader: Reader): Change[] {
+  const steps: Change[] = [];
+  for (let count = reader.int(); count > 0; count--) {
+    const type = reader.int();
+    if (type === ops.multi.code) throw new MalformedError('a multi inside a multi');
+    steps.push(readChange(type, new Reader(reader.buffer() ?? Buffer.alloc(0))));
+  }
+  return steps;
+}
+
+function readChange(type: number, reader: Reader): Change {
+  switch (type) {
+    case ops.create.code:
+    case ops.create2.code:
+      return readCreate(reader);
+    case ops.createContainer.code:
+      return readCreate(reader, 'container');
+    case ops.createTtl.code:
+      return readCreate(reader, 'ttl');
+    case ops.delete.code:
+    case Type.reap:
+      return { type: type === Type.reap ? 'reap' : 'delete', path: text.read(reader) };
+    case ops.setData.code:
+    case ops.reconfig.code:
+      return { type: 'setData', path: text.read(reader), data: reader.buffer(), version: reader.int() };
+    case ops.setAcl.code:
+      return { type: 'setAcl', path: text.read(reader), acl: acl.read(reader), version: reader.int() };
+    case ops.check.code:
+      return { type: 'check', path: text.read(reader), version: reader.int() };
+    case ops.multi.code:
+      return { type: 'multi', changes: readSteps(reader) };
+    case Type.error:
+      return { type: 'error', code: reader.int() };
+    case Type.createSession:
+      return { type: 'createSession', timeout: reader.int() };
+    case ops.closeSession.code:
+      return { type: 'closeSession', paths: reader.remaining > 0 ? paths.read(reader) : [] };
+    default:
+      throw new MalformedError(`transaction type ${type} is unknown`);
+  }
+}
+
+export function writeTxn(writer: Writer, { session, cxid, zxid, time, change }: Txn): void {
+  writer.long(session);
+  writer.int(cxid);
+  writer.long(zxid);
+  writer.millis(time);
+  writer.int(typeOf(change));
+  writeChange(writer, change);
+}
+
+/** Leaves unread the digest that a real server may add. */
+export const readTxn = (reader: Reader): Txn => ({
+  session: reader.long(),
+  cxid: reader.int(),
+  zxid: reader.long(),
+  time: reader.millis(),
+  change: readChange(reader.int(), reader),
+});

@@ -1,0 +1,42 @@
+import { type AddressInfo, BlockList, createServer, isIP } from 'node:net';
+import { causeOf, Failure } from '../protocol/errors.ts';
+import type { Link } from '../protocol/link.ts';
+import { type Host, hostName } from './address.ts';
+import { socketLink } from './socket.ts';
+
+export interface TcpListener {
+  port: number;
+  /** Stops listening, and ends every link that came from here. */
+  close(): void;
+}
+
+export function isLoopback(host: string): boolean {
+  const loopback = new BlockList();
+  loopback.addSubnet('127.0.0.0', 8);
+  loopback.addAddress('::1', 'ipv6');
+  return isIP(host) ? loopback.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4') : host === 'localhost';
+}
+
+export const cannotListen = (where: Host, error: unknown): Failure =>
+  new Failure('Listen', `Cannot listen on ${hostName(where)}: ${causeOf(error)}. --port picks another port`);
+
+export function listenOnTcp(
+  where: Host,
+  accept: (link: Link, address: string, port: number) => void,
+): Promise<TcpListener> {
+  const links = new Set<Link>();
+  const listener = createServer((socket) => {
+    const link = socketLink(socket);
+    links.add(link);
+    socket.on('close', () => links.delete(link));
+    accept(link, (socket.remoteAddress ?? '').replace(/^::ffff:|%.*/g, ''), socket.remotePort ?? 0);
+  });
+  const close = (): void => {
+    listener.close();
+    for (const link of links) link.destroy();
+  };
+  return new Promise((resolve, reject) => {
+    listener.on('error', (error) => reject(cannotListen(where, error)));
+    listener.listen(where, () => resolve({ port: (listener.address() as AddressInfo).port, close }));
+  });
+}

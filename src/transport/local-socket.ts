@@ -1,0 +1,136 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statfsSync } from 'node:fs';
+import { connect, createServer, type Server, type Socket } from 'node:net';
+import { basename, dirname, join } from 'node:path';
+import { Failure, systemCode } from '../protocol/errors.ts';
+
+// A folder's lock and its host's socket are one thing: a listening socket, alone in a private subfolder. It is held
+// exactly while its process lives, stopped or not, since only then does the kernel accept a connection to it.
+// On Windows a named pipe does the same.
+
+const LOCK = 'zksh.lock';
+const IS_WINDOWS = process.platform === 'win32';
+/** Longer socket paths are cut short in silence. macOS has the lowest limit. */
+const MAX_SOCKET_PATH = 100;
+/** NFS and SMB, where a socket that another machine listens on looks dead. */
+const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42];
+
+const machine = (): string =>
+  process
+    .getBuiltinModule('node:os')
+    .hostname()
+    .replace(/[^\w-]/g, '_')
+    .slice(0, 32);
+
+function pipeName(folder: string): string {
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256').update(folder.toLowerCase()).digest('hex');
+  return `\\\\.\\pipe\\zksh-${hash}`;
+}
+
+/** Reaches a long path from inside its folder. Node binds and connects before it returns, so that is soon undone. */
+function atShortPath<T>(path: string, use: (path: string) => T): T {
+  if (IS_WINDOWS || Buffer.byteLength(path) <= MAX_SOCKET_PATH) return use(path);
+  const before = process.cwd();
+  process.chdir(dirname(path));
+  try {
+    return use(`./${basename(path)}`);
+  } finally {
+    process.chdir(before);
+  }
+}
+
+/** Runs `step`, for which the given errors mean only that another process got there first. */
+function racing<T>(codes: string[], step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (error) {
+    if (codes.includes(systemCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+function holderPath(folder: string): string | undefined {
+  if (IS_WINDOWS) return pipeName(folder);
+  const name = racing(['ENOENT'], () => readdirSync(join(folder, LOCK)).find((each) => each.includes('@')));
+  return name && join(folder, LOCK, name);
+}
+
+/** Resolves to undefined if nobody is listening. */
+async function reach(path: string): Promise<Socket | undefined> {
+  const socket = racing(['ENOENT'], () => atShortPath(path, (short) => connect(short)));
+  return new Promise((resolve, reject) => {
+    if (!socket) return resolve(undefined);
+    socket.once('connect', () => resolve(socket));
+    socket.on('error', (error) =>
+      ['ECONNREFUSED', 'ENOENT'].includes(systemCode(error) ?? '') ? resolve(undefined) : reject(error),
+    );
+  });
+}
+
+/** A connection to the process that holds the folder, if one does. */
+export async function connectToHolder(folder: string): Promise<Socket | undefined> {
+  const path = holderPath(folder);
+  return path ? reach(path) : undefined;
+}
+
+export interface FolderLock {
+  listener: Server;
+  /** False once the folder has been deleted or replaced. */
+  isIntact(): boolean;
+  release(): void;
+}
+
+function listen(path: string): Promise<Server> {
+  const listener = createServer();
+  return new Promise((resolve, reject) => {
+    atShortPath(path, (short) => listener.once('error', reject).listen(short, () => resolve(listener)));
+  });
+}
+
+async function lockByPipe(folder: string): Promise<FolderLock | undefined> {
+  const listener = await listen(pipeName(folder)).catch((error: unknown) => {
+    if (systemCode(error) !== 'EADDRINUSE') throw error;
+  });
+  return listener ? { listener, isIntact: () => existsSync(folder), release: () => listener.close() } : undefined;
+}
+
+/** Returns false if the holder is alive. A socket's name is never used twice, so removing a dead one is safe. */
+async function clearDeadHolder(folder: string): Promise<boolean> {
+  const path = holderPath(folder);
+  if (!path) return true;
+  const socket = await reach(path);
+  if (socket) return !socket.destroy();
+  const holder = basename(path).split('@')[1];
+  if (holder !== machine() && NETWORK_FILE_SYSTEMS.includes(statfsSync(folder).type >>> 0)) {
+    throw new Failure(
+      'Storage',
+      `${folder} is in use on ${holder}. If zksh is not running there, delete ${join(folder, LOCK)}`,
+    );
+  }
+  rmSync(path, { force: true });
+  return true;
+}
+
+/** Takes the folder's lock, or resolves to undefined if a live process has it. */
+export async function lockFolder(folder: string): Promise<FolderLock | undefined> {
+  if (IS_WINDOWS) return lockByPipe(folder);
+  if (!(await clearDeadHolder(folder))) return undefined;
+  const name = `${process.pid}-${Math.random().toString(36).slice(2, 10)}@${machine()}`;
+  const [own, lock] = [join(folder, `${LOCK}.${name}`), join(folder, LOCK)];
+  mkdirSync(own, { mode: 0o700 });
+  try {
+    const listener = await listen(join(own, name));
+    // A rename succeeds only onto an empty folder or none, so exactly one contender wins.
+    if (!racing(['ENOTEMPTY', 'EEXIST'], () => renameSync(own, lock) ?? true)) return void listener.close();
+    return {
+      listener,
+      isIntact: () => existsSync(join(lock, name)),
+      release() {
+        rmSync(join(lock, name), { force: true });
+        racing(['ENOTEMPTY', 'EEXIST', 'ENOENT'], () => rmdirSync(lock));
+        listener.close();
+      },
+    };
+  } finally {
+    rmSync(own, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,33 @@
+import type { Readable, Writable } from 'node:stream';
+import { Failure } from '../protocol/errors.ts';
+import type { Host } from '../transport/address.ts';
+
+// Besides ZooKeeper's protocol, a tree's host exchanges single lines of JSON with the zksh processes that use it.
+
+export interface ControlRequest {
+  /** Listen on TCP for as long as this connection stays open. */
+  publish?: Host;
+  /** Delete the tree and stop. */
+  reset?: true;
+}
+
+export function sendMessage(stream: Writable, message: object): void {
+  const fields = message instanceof Failure ? { failure: { kind: message.kind, message: message.message } } : message;
+  stream.write(`${JSON.stringify(fields)}\n`);
+}
+
+/** Rejects if the message is a failure, and resolves to undefined if the stream ends first. */
+export async function readMessage<T>(stream: Readable): Promise<T | undefined> {
+  let text = '';
+  await new Promise<void>((resolve) => {
+    stream.setEncoding('utf8').on('close', resolve);
+    stream.on('data', (chunk: string) => {
+      text += chunk;
+      if (text.includes('\n')) resolve();
+    });
+  });
+  if (!text.includes('\n')) return undefined;
+  const message = JSON.parse(text.split('\n', 1)[0]);
+  if (message.failure) throw new Failure(message.failure.kind, message.failure.message);
+  return message;
+}

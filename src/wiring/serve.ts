@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { sleep } from '../client/dialer.ts';
+import { Failure } from '../protocol/errors.ts';
+import { Server } from '../server/server.ts';
+import type { Backend } from '../shell/backend.ts';
+import { type Host, hostName } from '../transport/address.ts';
+import { isLoopback } from '../transport/listener.ts';
+import { connectToHolder } from '../transport/local-socket.ts';
+import { DataTree } from '../tree/data-tree.ts';
+import { openBackend, treeFolder } from './backends.ts';
+import { readMessage, sendMessage } from './control.ts';
+import { memoryBackend } from './embedded.ts';
+import { publish, TreeHost } from './host.ts';
+import { offlineBackend, openOffline } from './offline.ts';
+import type { Options } from './options.ts';
+import { type Context, ShellRun } from './run-shell.ts';
+
+/** `zksh serve`: offers an embedded tree on a TCP port until it is stopped. */
+class Service {
+  private readonly options: Options;
+  private readonly context: Context;
+  private readonly where: Host;
+  private host: TreeHost | undefined;
+  private isPrepared = false;
+  private isAnnounced = false;
+
+  constructor(options: Options, context: Context) {
+    this.options = options;
+    this.context = context;
+    this.where = { host: options.host as string, port: options.port as number };
+  }
+
+  stop(): void {
+    this.host?.stop();
+  }
+
+  async run(): Promise<never> {
+    const { options } = this;
+    if (!options.memory && options.open === undefined && options.at === undefined)
+      return this.serveFolder(await treeFolder(options));
+    const [secret, tuning] = [randomBytes(32), { timeout: options.timeout }];
+    const source = { ...options, open: options.open ?? (await treeFolder(options)) };
+    const offline = options.memory ? undefined : openOffline(source, secret);
+    const server = offline?.server ?? new Server(DataTree.fresh(), { secret });
+    const backend = offline ? offlineBackend(source, tuning, undefined, offline) : memoryBackend(tuning, server);
+    await this.prepare(backend);
+    this.announce(backend, (await publish(server, this.where)).port);
+    return new Promise(() => {});
+  }
+
+  /** Hosts the tree if nobody does, else has its host listen for us; and starts over whenever that host goes. */
+  private async serveFolder(folder: string): Promise<never> {
+    const backend = await openBackend(this.options);
+    for (; ; await sleep(10)) {
+      this.host = await TreeHost.start(folder, { stopsWhenIdle: false });
+      await this.prepare(backend);
+      if (this.host) {
+        const listener = await publish(this.host.server, this.where);
+        this.announce(backend, listener.port);
+        await this.host.stopped;
+        listener.close();
+        continue;
+      }
+      const socket = await connectToHolder(folder);
+      if (!socket) continue;
+      const closed = new Promise((resolve) => socket.on('close', resolve));
+      sendMessage(socket, { publish: this.where });
+      const reply = await readMessage<{ port: number }>(socket);
+      if (reply) this.announce(backend, reply.port);
+      await closed;
+    }
+  }
+
+  private async prepare(backend: Backend): Promise<void> {
+    if (this.isPrepared || this.options.init === undefined) return;
+    this.isPrepared = true;
+    await new ShellRun(this.options, backend, this.context).runInitOnly();
+  }
+
+  private announce({ description, caveats = [] }: Backend, port: number): void {
+    this.where.port = port;
+    if (this.isAnnounced) return;
+    this.isAnnounced = true;
+    const text = [
+      ...caveats.map((line) => ({ line, stderr: true })),
+      `Serving ${description} on ${hostName(this.where)}`,
+    ];
+    this.context.printer.result({ text, json: { ...this.where } }, { command: 'serve' });
+    this.context.output.flush();
+  }
+}
+
+export async function serve(options: Options, context: Context): Promise<number> {
+  if (!isLoopback(options.host as string) && !options.memory && options.data === undefined) {
+    throw new Failure(
+      'Usage',
+      'zksh: off loopback, serve needs --memory or --data, so that your own tree is not published by accident',
+    );
+  }
+  const service = new Service(options, context);
+  const signalled = new Promise<number>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve(0));
+  });
+  try {
+    return await Promise.race([signalled, service.run()]);
+  } finally {
+    service.stop();
+  }
+}
