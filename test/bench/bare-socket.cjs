@@ -1,7 +1,7 @@
 // The limit that a Node client can reach: fixed requests written straight to a socket, and nothing printed.
-// Usage: bare-socket.cjs PORT (ls | create | get | walk | deleteall) PATH [COUNT]
+// Usage: bare-socket.cjs PORT WORK PATH [COUNT]
 const [port, work, root, count] = process.argv.slice(2);
-const socket = require('node:net').connect(Number(port), '127.0.0.1').setNoDelay(true);
+const { connect } = require('node:net');
 
 const int = (value) => {
   const bytes = Buffer.allocUnsafe(4);
@@ -12,32 +12,50 @@ const [ZERO, NONE] = [int(0), int(-1)];
 const text = (value) => int(value.length) + value;
 const OPEN_ACL = int(1) + int(31) + text('world') + text('anyone');
 
-const waiting = [];
-let answered = 0;
-let outbox = '';
-const send = (payload) =>
-  new Promise((resolve) => {
-    if (!outbox) process.nextTick(flush);
-    outbox += text(payload);
-    waiting.push(resolve);
+/** Opens a session, and returns a function that sends a request and resolves with its reply. */
+async function openSession() {
+  const socket = connect(Number(port), '127.0.0.1').setNoDelay(true);
+  const waiting = [];
+  let answered = 0;
+  let outbox = '';
+  let inbox = Buffer.alloc(0);
+  const flush = () => {
+    socket.write(outbox, 'latin1');
+    outbox = '';
+  };
+  const send = (payload) =>
+    new Promise((resolve) => {
+      if (!outbox) process.nextTick(flush);
+      outbox += text(payload);
+      waiting.push(resolve);
+    });
+  socket.on('data', (chunk) => {
+    inbox = Buffer.concat([inbox, chunk]);
+    let at = 0;
+    while (inbox.length - at >= 4 && inbox.length - at >= 4 + inbox.readInt32BE(at)) {
+      const end = at + 4 + inbox.readInt32BE(at);
+      if (answered > 0 && inbox.readInt32BE(at + 16) !== 0) throw new Error(`error ${inbox.readInt32BE(at + 16)}`);
+      waiting[answered++](inbox.subarray(at + 20, end));
+      at = end;
+    }
+    inbox = inbox.subarray(at);
   });
-function flush() {
-  socket.write(outbox, 'latin1');
-  outbox = '';
+  await send(`${ZERO.repeat(3)}${int(30000)}${ZERO.repeat(2)}${text('\0'.repeat(16))}`);
+  return (opcode, body) => send(int(waiting.length) + int(opcode) + body);
 }
-const ask = (opcode, body) => send(int(waiting.length) + int(opcode) + body);
 
-let inbox = Buffer.alloc(0);
-socket.on('data', (chunk) => {
-  inbox = Buffer.concat([inbox, chunk]);
-  let at = 0;
-  while (inbox.length - at >= 4 && inbox.length - at >= 4 + inbox.readInt32BE(at)) {
-    const end = at + 4 + inbox.readInt32BE(at);
-    waiting[answered++](inbox.subarray(at + 20, end));
-    at = end;
-  }
-  inbox = inbox.subarray(at);
-});
+let ask;
+
+/** 200 sessions that share the paths, each with one request in flight. */
+async function crowd(opcode, tail) {
+  const paths = numberedPaths();
+  const member = async () => {
+    const own = await openSession();
+    while (paths.length > 0) await own(opcode, text(paths.pop()) + tail);
+    await own(-11, '');
+  };
+  await Promise.all(Array.from({ length: 200 }, member));
+}
 
 /** Sends one entry for each path, in multis of 1000. */
 function multis(opcode, entryOpcode, paths, tail) {
@@ -74,11 +92,16 @@ const works = {
   ls: () => ask(8, `${text(root)}\0`),
   create: () => Promise.all(numberedPaths().map((path) => ask(1, text(path) + text('value') + OPEN_ACL + ZERO))),
   get: () => multis(22, 4, numberedPaths(), '\0'),
+  read: () => Promise.all(numberedPaths().map((path) => ask(4, `${text(path)}\0`))),
+  crowdRead: () => crowd(4, '\0'),
+  crowdWrite: () => crowd(5, text('other') + NONE),
   walk,
   deleteall: async () => multis(14, 2, (await walk()).reverse(), NONE),
 };
 
-send(`${ZERO.repeat(3)}${int(30000)}${ZERO.repeat(2)}${text('\0'.repeat(16))}`)
-  .then(works[work])
-  .then(() => ask(-11, ''))
-  .then(() => process.exit());
+openSession().then(async (session) => {
+  ask = session;
+  await works[work]();
+  await ask(-11, '');
+  process.exit();
+});

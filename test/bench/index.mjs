@@ -3,9 +3,10 @@ import { arch, availableParallelism, platform } from 'node:os';
 import { cleanUp } from '../support/processes.mjs';
 import { hasZooKeeper, startZooKeeper } from '../support/zookeeper.mjs';
 import { core, distant } from './against-zkcli.mjs';
+import { served } from './served.mjs';
 import { groupedTree, prepare } from './trees.mjs';
 
-const groups = { core, distant };
+const groups = { core, distant, served };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);
 
 if (!hasZooKeeper || chosen.some((name) => !groups[name])) {

@@ -29,7 +29,14 @@ export const word = (port, letters) =>
   });
 
 /** A server on loopback, with its own configuration and folder. Not yet started. */
-async function define({ config = {}, flags = FEATURES, jvm = QUICK_START, folder = scratchFolder(), port, id } = {}) {
+export async function defineZooKeeper({
+  config = {},
+  flags = FEATURES,
+  jvm = QUICK_START,
+  folder = scratchFolder(),
+  port,
+  id,
+} = {}) {
   const clientPort = port ?? (await freePort());
   const dataDir = join(folder, 'data');
   const settings = {
@@ -55,6 +62,7 @@ async function define({ config = {}, flags = FEATURES, jvm = QUICK_START, folder
     dataDir,
     launch() {
       server.process = launch('java', [...jvm, ...flags, '-cp', CLASS_PATH, main, file]);
+      return server.process;
     },
     mode: async () => /Mode: (\S+)/.exec(await word(clientPort, 'srvr'))?.[1],
     ready: () => until(server.mode, () => `ZooKeeper to start:\n${server.process.output()}`, 60_000),
@@ -68,7 +76,7 @@ async function define({ config = {}, flags = FEATURES, jvm = QUICK_START, folder
   return server;
 }
 
-export const startZooKeeper = async (options) => (await define(options)).start();
+export const startZooKeeper = async (options) => (await defineZooKeeper(options)).start();
 
 export async function startEnsemble({ config, flags } = {}) {
   const members = { initLimit: 10, syncLimit: 5 };
@@ -80,7 +88,7 @@ export async function startEnsemble({ config, flags } = {}) {
   const servers = [];
   for (const [i, port] of ports.entries()) {
     servers.push(
-      await define({
+      await defineZooKeeper({
         config: { ...members, clientPort: undefined, clientPortAddress: undefined, ...config },
         flags,
         port,
