@@ -1,9 +1,9 @@
-import { families } from './commands/index.ts';
 import { Failure } from './protocol/errors.ts';
 import { CommandTable } from './shell/command-table.ts';
 import { asFailure } from './shell/invoke.ts';
 import { Output } from './shell/output.ts';
 import { openBackend } from './wiring/backends.ts';
+import { families } from './wiring/families.ts';
 import { HOST_FLAG, parseOptions } from './wiring/options.ts';
 import { createPrinter, paintFor } from './wiring/printers.ts';
 import { modeOf, ShellRun } from './wiring/run-shell.ts';
@@ -34,7 +34,9 @@ async function main(args: string[]): Promise<void> {
     const options = parseOptions(args[0] === '--zkcli' ? fromZkCliArguments(args.slice(1), commands) : args);
     if (!options) return;
     const isOneShot = !options.subcommand && modeOf(options) === 'one-shot';
-    const format = options.json ? 'json' : (options.format ?? (isOneShot || options.zkcli ? 'modern' : 'classic'));
+    const format = options.json
+      ? 'json'
+      : (options.format ?? (isOneShot || options.zkcli || options.subcommand ? 'modern' : 'classic'));
     printer = createPrinter(format, output, paint, isOneShot);
     const context = { commands, output, printer, paint };
     if (options.subcommand) return await leave(await SUBCOMMANDS[options.subcommand].run(options, context));

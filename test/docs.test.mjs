@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { optionRows } from '../src/commands/help.ts';
-import { families } from '../src/commands/index.ts';
 import { usage } from '../src/shell/command.ts';
+import { families } from '../src/wiring/families.ts';
 import { DELIBERATE_DIFFERENCES, VERSION_DIFFERENCES } from './differential/known-differences.mjs';
 import { jsonLines, projectFile, scratchFolder, zksh } from './support/index.mjs';
 

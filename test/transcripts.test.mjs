@@ -16,9 +16,12 @@ async function check(backend, format, steps, adjust = (line) => line) {
   const expected = (line) => adjust(format === 'classic' ? withSortedListing(line) : line);
   const printed = (text) => linesOf(text).map(withoutVarying).map(adjust);
   expect(printed(run.stdout)).toEqual(
-    steps.flatMap((step) => [`zk> ${step.command.replace(/(ada|bo):[^:]+/, '$1:***')}`, ...step.stdout.map(expected)]),
+    steps.flatMap((step) => [
+      `zk> ${step.command.replace(/(ada|bo):[^:]+/, '$1:***')}`,
+      ...step.stdout.map(({ text }) => expected(text)),
+    ]),
   );
-  expect(printed(run.stderr)).toEqual(steps.flatMap((step) => step.stderr.map(expected)));
+  expect(printed(run.stderr)).toEqual(steps.flatMap((step) => step.stderr.map(({ text }) => expected(text))));
 }
 
 describe('embedded', () => {

@@ -98,6 +98,21 @@ export class Client {
     return (await unless(Code.NoNode, this.send(ops.exists, { path, watch: false }))) !== undefined;
   }
 
+  /** This session's ephemerals, as full paths, or undefined if the server cannot say. */
+  ephemerals(): Promise<readonly string[] | undefined> {
+    if (this.session.state === 'CONNECTING') return Promise.resolve(undefined);
+    return this.send(ops.getEphemerals, { prefix: '/' }).then(
+      ({ paths }) => paths.toSorted(),
+      () => undefined,
+    );
+  }
+
+  /** The watches whose events this client's own watcher hears. */
+  watches(): { path: string; kinds: number }[] {
+    const own = [...this.session.watches].filter(({ watcher }) => watcher === this.watcher);
+    return own.map(({ path, kinds }) => ({ path: this.fromServer(path), kinds }));
+  }
+
   /** With `local`, the watches are forgotten here even if no server can be told. */
   async removeWatches(path: string, type: number, local: boolean): Promise<void> {
     if (!local || this.session.state !== 'CONNECTING') {

@@ -50,9 +50,13 @@ export class Session {
   onLost: (error: Failure) => void = () => {};
   /** While set, new calls fail at once, which is how a running command is stopped. */
   interrupted = false;
+  /** Its link was cut on purpose, and it does not reconnect until `resume`. */
+  isCut = false;
+  hasExpired = false;
   private readonly dialer: Dialer;
   private readonly pipeline: Pipeline;
-  private readonly credentials: Credential[];
+  /** Every identity that it has been given. */
+  readonly credentials: Credential[];
   private connection: Connection | undefined;
   private password: Buffer = NO_PASSWORD;
   private lastZxid = 0n;
@@ -131,10 +135,31 @@ export class Session {
     this.pipeline.setPaused(paused);
   }
 
+  /** Cuts the link as a network fault would. The server keeps the session until its timeout. */
+  async cut(): Promise<void> {
+    this.isCut = true;
+    this.connection?.drop(new Error('dropped on purpose'));
+    await this.connection?.closed;
+  }
+
+  /** Reconnects after `cut`, or finds that the session has expired. */
+  async resume(): Promise<void> {
+    this.isCut = false;
+    await this.reconnect(undefined);
+  }
+
+  /** Ends the session as its expiry would: the server does the same, and this side hears only that. */
+  expire(): Promise<void> {
+    for (const { watcher } of [...this.watches]) this.watches.forget(watcher);
+    this.hasExpired = true;
+    return this.close();
+  }
+
   /** Ends the session, and with it its ephemerals. */
   async close(): Promise<void> {
     if (!this.isAlive) return;
     this.closing = true;
+    if (this.isCut) void this.resume();
     this.pipeline.withdraw();
     this.setPaused(false);
     if (this.id !== 0n) {
@@ -146,7 +171,7 @@ export class Session {
       clearTimeout(timer);
     }
     this.end('The session was closed');
-    this.onState('Closed');
+    this.onState(this.hasExpired ? 'Expired' : 'Closed');
   }
 
   private async connect(timeout: number, patient: boolean): Promise<void> {
@@ -207,23 +232,37 @@ export class Session {
   private async recover(connection: Connection, endpoint: Endpoint, cause: Error): Promise<void> {
     if (!this.isAlive) return;
     if (connection.lastZxid > this.lastZxid) this.lastZxid = connection.lastZxid;
-    const before = this.state;
-    const quiet = cause instanceof ExpectedDrop;
+    const quietlyIn = cause instanceof ExpectedDrop ? this.state : undefined;
     this.state = 'CONNECTING';
-    try {
-      if (cause instanceof SessionEndedError) throw cause;
-      if (!quiet && !this.closing) this.onState('Disconnected');
+    let failure: Failure | undefined;
+    if (cause instanceof SessionEndedError) failure = this.fail(cause);
+    else {
+      if (!quietlyIn && !this.closing) this.onState('Disconnected');
       this.pipeline.detach(`Lost the connection to ${endpoint.name} (${causeOf(cause)})`);
-      await this.connect(this.timeout, true);
-      if (this.closing || (quiet && this.state === before)) return;
-      this.onState((this.state as SessionState) === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly');
-    } catch (error) {
-      if (!this.isAlive) return;
-      const failure = error instanceof SessionEndedError ? error : this.expired(causeOf(error));
-      if (!this.closing) this.onState(failure.kind.startsWith('Auth') ? 'AuthFailed' : 'Expired');
-      this.end(failure.message);
-      if (!this.closing) this.onLost(failure);
+      if (!this.isCut) failure = await this.reconnect(quietlyIn);
     }
+    if (failure && !this.closing) this.onLost(failure);
+  }
+
+  /** Returns why the session has ended, if it has. Coming back in the state `quietlyIn` is no news. */
+  private async reconnect(quietlyIn: SessionState | undefined): Promise<Failure | undefined> {
+    try {
+      await this.connect(this.timeout, true);
+    } catch (error) {
+      return this.isAlive
+        ? this.fail(error instanceof SessionEndedError ? error : this.expired(causeOf(error)))
+        : undefined;
+    }
+    if (!this.closing && this.state !== quietlyIn)
+      this.onState(this.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly');
+    return undefined;
+  }
+
+  private fail(failure: Failure): Failure {
+    this.hasExpired = !failure.kind.startsWith('Auth');
+    if (!this.closing) this.onState(this.hasExpired ? 'Expired' : 'AuthFailed');
+    this.end(failure.message);
+    return failure;
   }
 
   /** On a read-only server, moves as soon as another one takes writes. */
@@ -246,6 +285,7 @@ export class Session {
 
   private end(reason: string): void {
     this.state = 'CLOSED';
+    this.isCut = false;
     this.connection?.drop(new ExpectedDrop());
     this.pipeline.abandon(reason);
   }

@@ -24,6 +24,11 @@ const LISTS = ['data', 'exist', 'child', 'persistent', 'recursive'] as const;
 export const setsWatch = ({ op, request }: Call): boolean =>
   op === ops.addWatch || ('watch' in request && request.watch === true);
 
+/** Names for a set of kinds of watch. A watch for a node to appear is a data watch. */
+export const kindNames = (kinds: number): string[] => [
+  ...new Set(LISTS.filter((name) => kinds & Watch[name]).map((name) => (name === 'exist' ? 'data' : name))),
+];
+
 /** The watches that a session has set, so that it can pass events on and set them again after a reconnection. */
 export class SessionWatches extends WatchTable<Watcher> {
   /** Notes the watch that a call has left on the server, given how it came out. */

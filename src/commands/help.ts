@@ -1,6 +1,6 @@
 import { type Command, command, type Family, optional, optionUsage, usage } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
-import type { Fields, Piece } from '../shell/result.ts';
+import { columns, type Fields, type Piece } from '../shell/result.ts';
 
 const WIDTH = 100;
 
@@ -8,9 +8,7 @@ const heading = (line: string): Piece => ({ line, tone: 'strong' });
 
 const wrap = (text: string): string => text.replace(new RegExp(`(.{1,${WIDTH}})(?: |$)`, 'g'), '$1\n').trimEnd();
 
-function columns(rows: [string, string][], width = Math.max(...rows.map(([left]) => left.length))): string[] {
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`);
-}
+const indented = (rows: string[][]): string[] => columns(rows).map((row) => `  ${row}`);
 
 export const optionRows = ({ options = {} }: Command): [string, string][] =>
   Object.entries(options).map(([name, option]) => [optionUsage(name, option), option.summary]);
@@ -19,10 +17,7 @@ function overview(families: readonly Family[]): Piece[] {
   const width = Math.max(...families.flatMap(({ commands }) => commands.map(({ name }) => name.length)));
   const sections = families.flatMap(({ title, commands }) => [
     heading(title),
-    ...columns(
-      commands.map(({ name, summary }) => [name, summary]),
-      width,
-    ),
+    ...indented(commands.map(({ name, summary }) => [name.padEnd(width), summary])),
   ]);
   return [...sections, '', 'Type help and a command for its options and examples. Tab completes; Ctrl-D leaves.'];
 }
@@ -33,7 +28,7 @@ function page(topic: Command): Piece[] {
   return [
     heading(usage(topic)),
     wrap([`${summary}.`, details, aliases && `Also spelled ${aliases.join(', ')}.`].filter(Boolean).join(' ')),
-    ...(options.length > 0 ? ['', ...columns(options)] : []),
+    ...(options.length > 0 ? ['', ...indented(options)] : []),
     '',
     'Examples:',
     ...examples.map((example) => `  ${example}`),

@@ -3,8 +3,18 @@ import { access } from './access.ts';
 import { ensemble } from './ensemble.ts';
 import { quotas } from './quotas.ts';
 import { reading } from './read.ts';
+import { sessions } from './sessions.ts';
 import { theShell } from './shell.ts';
 import { watches } from './watches.ts';
 import { writing } from './write.ts';
 
-export const families: readonly Family[] = [reading, writing, access, watches, quotas, ensemble, theShell];
+export const commandFamilies: readonly Family[] = [
+  reading,
+  writing,
+  access,
+  watches,
+  quotas,
+  ensemble,
+  sessions,
+  theShell,
+];

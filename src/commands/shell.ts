@@ -1,39 +1,9 @@
-import { Failure } from '../protocol/errors.ts';
-import { hex } from '../protocol/stat.ts';
 import { COMPATIBLE_VERSION, VERSION } from '../protocol/version.ts';
-import { command, type Family, optional, required } from '../shell/command.ts';
+import { command, type Family, required } from '../shell/command.ts';
 import { perform, readLine } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
 import { maskLine } from '../shell/secrets.ts';
 import { help } from './help.ts';
-
-const connect = command({
-  name: 'connect',
-  summary: 'Open a new session, here or on another server',
-  args: { address: optional(kinds.text('host:port')) },
-  examples: ['connect', 'connect zk1:2181,zk2:2181/app'],
-  offline: true,
-  pivotal: true,
-  async *run({ address }, shell) {
-    const { dial } = shell.backend;
-    if (address && !dial) throw new Failure('Unsupported', 'This shell stays on its own tree');
-    await shell.connect(address ? await dial?.(address) : undefined);
-    shell.announce();
-    const { id, timeout } = shell.client.session;
-    yield { text: [], json: { session: hex(id), timeout } };
-  },
-});
-
-const close = command({
-  name: 'close',
-  summary: 'End the session, and with it its ephemeral nodes',
-  examples: ['close'],
-  async *run(_, shell) {
-    shell.closedOnPurpose = true;
-    await shell.client.session.close();
-    yield { text: [], json: {} };
-  },
-});
 
 const SHOWN_HISTORY = 11;
 
@@ -90,4 +60,4 @@ const quit = command({
   },
 });
 
-export const theShell: Family = { title: 'Shell', commands: [connect, close, history, redo, version, help, quit] };
+export const theShell: Family = { title: 'Shell', commands: [history, redo, version, help, quit] };

@@ -1,6 +1,6 @@
 // Bundles the program into one CommonJS function, which starts much faster than a tree of modules.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -17,10 +17,20 @@ await build({
   banner: { js: '(function (require, __filename) {' },
   footer: { js: '})' },
   // Large and seldom needed, so they are loaded from node_modules on demand.
-  external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties'],
+  external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties', 'yaml', 'diff'],
   supported: { 'dynamic-import': false },
   logLevel: 'warning',
 });
+
+await build({
+  entryPoints: ['index.html', 'page.css', 'page.ts'].map((name) => `src/workshop/view/page/${name}`),
+  outdir: 'dist/view',
+  bundle: true,
+  loader: { '.html': 'copy' },
+  logLevel: 'warning',
+});
+
+cpSync('src/workshop/lessons', 'dist/lessons', { recursive: true });
 
 // The first run leaves its compiled code behind, so let that be one that does the everyday things.
 execFileSync(process.execPath, ['bin/zksh.js', '--memory'], {

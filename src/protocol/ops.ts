@@ -185,6 +185,8 @@ export const ops = {
   setWatches2: op(105, record({ ...oneShotWatches, persistent: paths, recursive: paths }), nothing, { since: '3.6' }),
   addWatch: op(106, record({ path: text, mode: int }), record({ code: int }), { since: '3.6' }),
   whoAmI: op(107, nothing, record({ identities: vector(record({ scheme: text, user: text })) }), { since: '3.7' }),
+  /** Ours alone, and sent only to an embedded tree: a real server hides which nodes are containers or have a TTL. */
+  getLifetime: op(0x7a6b, path, record({ lifetime: text, ttl: millis })),
   closeSession: op(-11, nothing, nothing),
 };
 

@@ -3,6 +3,7 @@ import { Code, ZkError } from '../protocol/errors.ts';
 import { type Call, isCreate, type Op, type Outcome, ops, stepsOf } from '../protocol/ops.ts';
 import type { Stat } from '../protocol/stat.ts';
 import { EventType, kindOfWatchMode, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
+import { lifetimeOf, ttlOf } from '../tree/owner.ts';
 import { demand, maskDigests, permits } from '../tree/permissions.ts';
 import { prepare } from '../tree/prepare.ts';
 import { type ChangeOf, isFailed } from '../tree/txn.ts';
@@ -149,6 +150,12 @@ export const handlers = new Map<Op, Handler>([
     let count = -1;
     for (const _ of client.server.tree.nodes(path)) count++;
     return { count };
+  }),
+
+  on(ops.getLifetime, (client, { path }) => {
+    const { owner } = readable(client, path);
+    const lifetime = lifetimeOf(owner);
+    return { lifetime, ttl: lifetime === 'ttl' ? ttlOf(owner) : 0 };
   }),
 
   on(ops.getEphemerals, (client, { prefix }) => {

@@ -14,6 +14,8 @@ export interface ServerOptions {
   journal?: Journal;
   /** Session passwords derive from it. */
   secret?: Buffer;
+  /** For lessons, in which a dropped session must not expire while the student reads. */
+  sessionsAgeByClockOnly?: boolean;
 }
 
 const SWEEP_MS = 250;
@@ -42,14 +44,11 @@ export class Server {
   private stalled = 0;
   private lastSweep = process.uptime() * 1000;
 
-  constructor(tree: DataTree, { journal, secret }: ServerOptions = {}) {
+  constructor(tree: DataTree, { journal, secret, sessionsAgeByClockOnly }: ServerOptions = {}) {
     this.tree = tree;
     this.journal = journal;
-    this.sessions = new SessionTracker(
-      tree.sessions,
-      () => process.uptime() * 1000 + this.skipped - this.stalled,
-      secret,
-    );
+    const elapsed = (): number => this.skipped + (sessionsAgeByClockOnly ? 0 : process.uptime() * 1000 - this.stalled);
+    this.sessions = new SessionTracker(tree.sessions, elapsed, secret);
     tree.onChange = (type, path, acl, zxid) => {
       for (const client of this.watches.fire(type, path)) {
         if (permits(acl, Perm.read, client.identities)) client.notify(type, path, zxid);

@@ -20,6 +20,16 @@ export interface Backend {
   history?(): Promise<Iterable<HistoryEntry>>;
   /** The same tree, read from its files, for when a full disk keeps its host from starting. */
   offline?(reason: string): Promise<Backend>;
+  /** Moves the tree's clock forward, and returns its new time once what fell due has happened. */
+  advanceClock?(ms: number): Promise<number>;
+  /** Its commands come from someone else's file, so they may not reach files, programs or other servers. */
+  sealed?: boolean;
   /** Releases what it holds, once its sessions are closed. */
   close?(): void;
 }
+
+export const underChroot = (backend: Backend, chroot: string): Backend => ({
+  ...backend,
+  chroot,
+  address: backend.address.replace(/\/.*|$/, chroot === '/' ? '' : chroot),
+});

@@ -9,7 +9,7 @@ export interface Kind<T = unknown> {
   /** Its placeholder in the usage line. */
   name: string;
   parse(word: Word, shell: Shell): T;
-  complete?: 'path' | 'file' | 'command' | readonly string[];
+  complete?: 'path' | 'file' | 'command' | 'session' | readonly string[];
   /** Free text, which may start with `#`. */
   isData?: boolean;
 }

@@ -1,6 +1,6 @@
 import { causeOf, Failure } from '../protocol/errors.ts';
 import { deprecationOf, hintFor, parseArguments, sortWords } from './arguments.ts';
-import { type Exchange, isExchange, type Work } from './command.ts';
+import { type Command, type Exchange, isExchange, type Work } from './command.ts';
 import { usageError } from './kinds.ts';
 import type { Result } from './result.ts';
 import type { Shell } from './shell.ts';
@@ -22,8 +22,15 @@ export interface PlanOptions {
   hint?(text: string): void;
 }
 
+/** What a line asks for. */
+export interface Plan {
+  command: Command;
+  values: Record<string, unknown>;
+  work: Work;
+}
+
 /** Works out what a command's words ask for. Nothing is sent or changed yet. */
-export function plan(words: readonly Word[], shell: Shell, { comments, preface, hint }: PlanOptions): Work {
+export function plan(words: readonly Word[], shell: Shell, { comments, preface, hint }: PlanOptions): Plan {
   if (words[0].fault) throw usageError(words[0].fault);
   const command = shell.settings.commands.require(words[0].text);
   if (!command.offline) shell.assertConnected();
@@ -31,10 +38,11 @@ export function plan(words: readonly Word[], shell: Shell, { comments, preface, 
   const notice = deprecationOf(command, sorted);
   // `classic` leaves it out, as 3.4 did.
   if (notice) preface({ text: [{ line: notice, stderr: true, only: 'modern' }] });
-  const work = command.run(parseArguments(command, sorted, shell), shell);
+  const values = parseArguments(command, sorted, shell);
+  const work = command.run(values, shell);
   const advice = hint && hintFor(command, sorted);
   if (advice) hint(advice);
-  return work;
+  return { command, values, work };
 }
 
 export const asFailure = (error: unknown): Failure =>
@@ -45,7 +53,7 @@ export const rewordFailure = (step: Exchange, error: Failure): Failure => step.f
 /** Carries out a line on its own, for a command that runs another. */
 export async function* perform(words: readonly Word[], shell: Shell): AsyncGenerator<Result> {
   const prefaces: Result[] = [];
-  const work = plan(words, shell, { comments: true, preface: (result) => prefaces.push(result) });
+  const { work } = plan(words, shell, { comments: true, preface: (result) => prefaces.push(result) });
   yield* prefaces;
   if (!isExchange(work)) return yield* work;
   const reply = await shell.client.run(work.call).catch((error: Failure) => {

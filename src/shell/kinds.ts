@@ -73,3 +73,16 @@ export const credentials = (name: string): Kind<Buffer> => ({
   },
   isData: true,
 });
+
+const UNITS: Record<string, number | undefined> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Milliseconds. The unit is required, since ZooKeeper's own numbers are milliseconds and people's are seconds. */
+export const duration: Kind<number> = {
+  name: 'duration',
+  parse(word) {
+    const [, amount, unit] = /^\+?(\d{1,9}(?:\.\d+)?)([a-z]+)$/.exec(word.text) ?? [];
+    const ms = Math.round(Number(amount) * (UNITS[unit] ?? Number.NaN));
+    if (ms <= 36_500 * 86_400_000) return ms;
+    throw usageError('A duration is a number and a unit (ms, s, m, h or d), such as 30s, up to 100 years');
+  },
+};

@@ -4,10 +4,11 @@ import type { WatchEvent } from '../client/watches.ts';
 import { type Failure, Refusal } from '../protocol/errors.ts';
 import { ops, pathOf } from '../protocol/ops.ts';
 import { Queue } from '../protocol/queue.ts';
-import { type Exchange, isExchange, type Work } from './command.ts';
+import { type Exchange, isExchange } from './command.ts';
 import type { Origin, Printer } from './formats/printer.ts';
-import { asFailure, plan, readLine, rewordFailure } from './invoke.ts';
+import { asFailure, type Plan, plan, readLine, rewordFailure } from './invoke.ts';
 import type { Line } from './lines.ts';
+import type { Heard } from './observer.ts';
 import { ProgressReport } from './progress-report.ts';
 import type { Result } from './result.ts';
 import { maskLine } from './secrets.ts';
@@ -40,7 +41,7 @@ interface Slot extends Origin {
 /** Lines and characters that may be under way. Enough to keep the session's own window full. */
 const WINDOW = { lines: 2048, characters: 4 * 1024 * 1024 };
 
-export const exitStatus = (error: Failure): number => (error.kind === 'UnknownCommand' ? 127 : 1);
+const exitStatus = (error: Failure): number => (error.kind === 'UnknownCommand' ? 127 : 1);
 
 /**
  * Runs lines so that output and effects equal running them one at a time, while commands that are a single request
@@ -80,8 +81,8 @@ export class Runner implements ShellListener {
     this.hint = options.hints ? (text) => printer.hint(text) : undefined;
   }
 
-  event(event: WatchEvent): void {
-    if (!this.discarding) this.printer.event(event);
+  event(event: WatchEvent, session?: string): void {
+    if (!this.discarding) this.printer.event(event, session);
   }
 
   lost(error: Failure): void {
@@ -142,18 +143,42 @@ export class Runner implements ShellListener {
       reply: undefined,
     };
     shell.history.add(text);
-    let work: Work;
+    let planned: Plan;
     try {
       if (fault) throw fault;
       const preface = (result: Result): void => {
         slot.preface = result;
       };
-      work = plan(words, shell, { comments, preface, hint: this.hint });
+      planned = plan(words, shell, { comments, preface, hint: this.hint });
     } catch (error) {
       this.enqueue(slot);
       this.settle(slot, asFailure(error), undefined);
       return slot.pivotal || this.options.stopOnError ? this.until(0) : this.room();
     }
+    const isFollowed = shell.sessions.areSeveral || shell.observers.size > 0;
+    return isFollowed ? this.runFollowed(slot, planned) : this.run(slot, planned);
+  }
+
+  /** Runs a line to its end, then brings in every session's events, and lets the observers have their say. */
+  private async runFollowed(slot: Slot, planned: Plan): Promise<void> {
+    const { shell } = this;
+    await this.until(0);
+    const afters = await Promise.all([...shell.observers.values()].map((observer) => observer.before(planned)));
+    const events: Heard[] = [];
+    shell.heard = events;
+    shell.sessions.holdEvents();
+    await this.run(slot, planned);
+    await this.until(0);
+    await shell.sessions.releaseEvents();
+    shell.heard = undefined;
+    if (this.cut || !slot.settled || shell.quitting) return;
+    for (const after of afters) {
+      for (const result of await after({ error: slot.error, reply: slot.reply, events }))
+        this.printer.result(result, slot);
+    }
+  }
+
+  private run(slot: Slot, { work }: Plan): Promise<void> | undefined {
     if (!isExchange(work)) return this.runAlone(slot, work);
     slot.step = work;
     return work.call.op.writes && this.mustWait(work) ? this.sendAfterWaiting(slot, work) : this.send(slot, work);

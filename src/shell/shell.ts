@@ -1,54 +1,84 @@
-import { Client } from '../client/client.ts';
+import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
-import { Session, stateEvent } from '../client/session.ts';
+import { stateEvent } from '../client/session.ts';
 import type { WatchEvent } from '../client/watches.ts';
 import { Failure } from '../protocol/errors.ts';
 import { checkPath } from '../protocol/paths.ts';
 import type { Backend } from './backend.ts';
 import type { CommandTable } from './command-table.ts';
 import { History } from './history.ts';
+import type { Heard, Observer } from './observer.ts';
+import { Sessions } from './sessions.ts';
 import type { Dialect } from './words.ts';
 
 export interface ShellSettings {
   commands: CommandTable;
   dialect: Dialect;
   prompt?: 'short' | 'full';
+  /** The run ends with its one command, so nothing can go on in the background. */
+  isOneShot?: boolean;
 }
 
 /** What the mode that is running hears from the shell. */
 export interface ShellListener {
-  event(event: WatchEvent): void;
-  /** The session ended without being asked to. */
+  /** `session` is given once there are several. */
+  event(event: WatchEvent, session?: string): void;
+  /** A session ended without being asked to. */
   lost(error: Failure): void;
 }
 
-/** The state that commands act on: the session, and what earlier lines have set. */
+export interface Service {
+  /** Moves to the tree that the shell is on now. */
+  follow(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** The state that commands act on: the sessions, and what earlier lines have set. */
 export class Shell {
   readonly settings: ShellSettings;
-  backend: Backend;
-  client: Client;
+  readonly sessions: Sessions;
+  /** By name, so that a command can take its own away again. */
+  readonly observers = new Map<string, Observer>();
+  /** What runs in the background until it is stopped or the shell closes, by name. */
+  readonly services = new Map<string, Service>();
   history = new History();
   printWatches = true;
   quitting = false;
   /** Paths may be relative. */
   isRelative = false;
-  /** The session was ended with `close`, so nothing opens another unasked. */
-  closedOnPurpose = false;
   listener: ShellListener | undefined;
+  /** Collects events for the observers while a line runs. */
+  heard: Heard[] | undefined;
   /** Asks a yes-or-no question. Only the prompt has someone to ask. */
   confirm: ((question: string) => Promise<boolean>) | undefined;
-  private readOnly: string | undefined;
+  private isInterrupted = false;
+  private readonly onInterrupt = new Set<() => void>();
 
   constructor(backend: Backend, settings: ShellSettings) {
     this.settings = settings;
-    this.backend = backend;
-    this.client = this.newClient(backend);
+    this.sessions = new Sessions(backend, {
+      event: (event, { name }) => this.hear(event, name),
+      lost: (error, { name }) => {
+        if (this.sessions.areSeveral) error.message = `${name}: ${error.message}`;
+        this.listener?.lost(error);
+      },
+    });
+  }
+
+  get client(): Client {
+    return this.sessions.current.client;
+  }
+
+  get backend(): Backend {
+    return this.sessions.current.backend;
   }
 
   get prompt(): string {
-    const style = this.settings.prompt ?? (this.backend.embedded ? 'short' : 'full');
-    if (style === 'short') return 'zk> ';
-    return `[zk: ${this.backend.address}(${this.client.session.state}) ${this.history.count}] `;
+    const { backend, client, name } = this.sessions.current;
+    const { areSeveral } = this.sessions;
+    const style = this.settings.prompt ?? (backend.embedded ? 'short' : 'full');
+    if (style === 'short') return areSeveral ? `zk(${name})> ` : 'zk> ';
+    return `[zk: ${backend.address}(${client.session.state}) ${areSeveral ? `${name} ` : ''}${this.history.count}] `;
   }
 
   /** A typed path as the client needs it. */
@@ -56,61 +86,65 @@ export class Shell {
     return checkPath(path, sequential);
   }
 
-  /** Closes the session, if it is open, and opens a new one. */
-  async connect(backend = this.backend): Promise<void> {
-    await this.client.session.close();
-    this.backend = backend;
-    this.client = this.newClient(backend);
-    this.closedOnPurpose = false;
-    await this.client.open();
+  /** Closes the current session, if it is open, and opens a new one in its place. */
+  connect(backend = this.backend): Promise<void> {
+    return this.sessions.open(this.sessions.current.name, backend);
+  }
+
+  /** Starts over on another tree, as a new shell would. */
+  async restart(backend: Backend): Promise<void> {
+    this.printWatches = true;
+    await this.sessions.restart(backend);
+    for (const service of this.services.values()) await service.follow();
   }
 
   /** Shows the event that zkCli shows for a new session. */
   announce(): void {
-    this.hear(stateEvent(this.client.session.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly'));
-  }
-
-  /** Refuses every write from now on, if there is a reason. */
-  refuseWrites(reason: string | undefined): void {
-    this.readOnly = reason;
-    this.client.options.readOnly ??= reason;
+    const state = this.client.session.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly';
+    this.hear(stateEvent(state), this.sessions.current.name);
   }
 
   assertConnected(): void {
-    if (!this.client.session.isAlive)
-      throw new Failure('NotConnected', 'Not connected', 'Type connect to open a session.');
+    const { name, client } = this.sessions.current;
+    if (!client.session.isAlive) throw new Failure('NotConnected', 'Not connected', 'Type connect to open a session.');
+    if (client.session.isCut)
+      throw new Failure('ConnectionLoss', `Session ${name} has been dropped: type session resume ${name}`);
   }
 
   /** Stops the running command: nothing more is sent until `resume`. */
   interrupt(): void {
-    this.client.session.interrupt();
+    this.isInterrupted = true;
+    for (const { client } of this.sessions.all) client.session.interrupt();
+    for (const stop of this.onInterrupt) stop();
+  }
+
+  resume(): void {
+    this.isInterrupted = false;
+    for (const { client } of this.sessions.all) client.session.interrupted = false;
+  }
+
+  /** Calls `stop` at an interruption, until the returned function is called. */
+  whenInterrupted(stop: () => void): () => void {
+    if (this.isInterrupted) stop();
+    this.onInterrupt.add(stop);
+    return () => this.onInterrupt.delete(stop);
   }
 
   /** For long work that sends no requests: lets heartbeats and Ctrl-C through, and throws after the latter. */
   async breathe(): Promise<void> {
     await new Promise(setImmediate);
-    if (this.client.session.interrupted) throw new InterruptedError();
-  }
-
-  resume(): void {
-    this.client.session.interrupted = false;
+    if (this.isInterrupted) throw new InterruptedError();
   }
 
   /** Leaves quietly. */
   async close(): Promise<void> {
     this.listener = undefined;
-    await this.client.session.close();
+    await Promise.all([...this.services.values()].map((service) => service.stop()));
+    await this.sessions.closeAll();
   }
 
-  private hear(event: WatchEvent): void {
-    if (this.printWatches) this.listener?.event(event);
-  }
-
-  private newClient(backend: Backend): Client {
-    const session = new Session(backend.session);
-    session.onState = (state) => this.hear(stateEvent(state));
-    session.onLost = (error) => this.listener?.lost(error);
-    const readOnly = backend.readOnly ?? this.readOnly;
-    return new Client(session, { chroot: backend.chroot, readOnly, watcher: (event) => this.hear(event) });
+  private hear(event: WatchEvent, session: string): void {
+    this.heard?.push({ ...event, session });
+    if (this.printWatches) this.listener?.event(event, this.sessions.areSeveral ? session : undefined);
   }
 }

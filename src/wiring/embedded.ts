@@ -1,7 +1,8 @@
 import type { Endpoint } from '../protocol/link.ts';
 import { LOCAL_PEER } from '../server/connection.ts';
 import { Server } from '../server/server.ts';
-import type { Backend } from '../shell/backend.ts';
+import { type Backend, underChroot } from '../shell/backend.ts';
+import { parseAddress } from '../transport/address.ts';
 import { linkPair } from '../transport/in-process.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import type { Tuning } from './backends.ts';
@@ -24,6 +25,23 @@ export function memoryBackend(tuning: Tuning, server = new Server(DataTree.fresh
     embedded: true,
     chroot: '/',
     session: { ...tuning, endpoints: [inProcessEndpoint(server)] },
+    async advanceClock(ms) {
+      // Two turns, in which a link that has just been cut reaches the server as closed.
+      for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
+      server.skip(ms);
+      return server.now();
+    },
     close: () => server.stop(),
   };
+}
+
+/** A fresh tree for a lesson or a replay. Sessions age only by `clock`, and every address means this tree. */
+export function throwawayBackend(tuning: Tuning): Backend {
+  const backend: Backend = {
+    ...memoryBackend(tuning, new Server(DataTree.fresh(), { sessionsAgeByClockOnly: true })),
+    description: 'a throwaway tree',
+    sealed: true,
+    dial: async (address) => underChroot(backend, parseAddress(address).chroot),
+  };
+  return backend;
 }

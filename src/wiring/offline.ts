@@ -83,6 +83,7 @@ export function offlineBackend(
     description: `${source.open}, offline${lastZxid > 0n || source.at ? `, as of zxid ${hex(lastZxid)}` : ''}`,
     address: 'offline',
     readOnly: reason,
+    advanceClock: undefined,
     caveats,
     history: async () => describeTxns(archive.txns(), lastZxid),
   };

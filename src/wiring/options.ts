@@ -23,6 +23,7 @@ export interface Options {
   file?: string;
   init?: string;
   echo?: boolean;
+  explain?: boolean;
   stopOnError?: boolean;
   format?: Format;
   json?: boolean;
@@ -33,6 +34,12 @@ export interface Options {
   host?: string;
   port?: number;
   force?: boolean;
+  lang?: 'en' | 'zh';
+  list?: boolean;
+  check?: boolean;
+  restart?: boolean;
+  exact?: boolean;
+  step?: boolean;
   /** A one-shot's words, or a subcommand's arguments. */
   words: string[];
 }
@@ -90,6 +97,7 @@ function define(): Command {
     .addOption(new Option('--format <format>', 'classic by default; modern for a one-shot').choices(FORMATS))
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .addOption(new Option('--prompt <style>', "short is zk>, full is zkCli's").choices(['short', 'full']))
+    .option('--explain', 'follow each command with what it did, and why')
     .addOption(new Option('--zkcli').hideHelp().conflicts([...BACKENDS.slice(1), 'at', 'super']))
     .optionsGroup('About:')
     .version(VERSION, '-V, --version', 'show the version')
@@ -146,7 +154,7 @@ function parseSubcommand(name: SubcommandName, program: Command, args: readonly 
     (option) =>
       program.getOptionValueSource(option.attributeName()) === 'cli' && !shared.includes(option.attributeName()),
   );
-  if (stray) throw new Failure('Usage', `zksh: ${name} does not take ${stray.long ?? stray.short}`);
+  if (stray) throw new Failure('Usage', `zksh: ${name} does not take ${stray.long ?? stray.short}. It will ${summary}`);
   add(subcommand);
   for (const option of program.options)
     if (shared.includes(option.attributeName())) subcommand.addOption(option.helpGroup('Options:'));

@@ -1,5 +1,5 @@
 import { JsonPrinter } from '../shell/formats/json.ts';
-import type { Format, Printer } from '../shell/formats/printer.ts';
+import { type Format, type Printer, SILENT } from '../shell/formats/printer.ts';
 import { loadPaint, type Paint, plain } from '../shell/formats/terminal.ts';
 import { TextPrinter } from '../shell/formats/text.ts';
 import type { Streams } from '../shell/output.ts';
@@ -15,10 +15,7 @@ export function createPrinter(format: Format, streams: Streams, paint: Paint, is
 
 /** Shows failures and nothing else, each under the name of the file that it came from. */
 export const failuresOnly = (printer: Printer, file: string): Printer => ({
-  result() {},
-  event() {},
-  echo() {},
-  hint() {},
+  ...SILENT,
   failure(error, { command, line }) {
     error.message = `${file}${line === undefined ? '' : `:${line}`}: ${error.message}`;
     printer.failure(error, { command });

@@ -9,10 +9,11 @@ import type { Paint } from '../shell/formats/terminal.ts';
 import { History } from '../shell/history.ts';
 import { asFailure } from '../shell/invoke.ts';
 import type { Output } from '../shell/output.ts';
-import { notice } from '../shell/result.ts';
+import { notice, type Result } from '../shell/result.ts';
 import { Runner, type RunnerOptions } from '../shell/runner.ts';
 import { openInput, runScript } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
+import { startExplaining } from '../workshop/commands.ts';
 import type { Options } from './options.ts';
 import { failuresOnly } from './printers.ts';
 
@@ -43,10 +44,11 @@ export class ShellRun {
   private readonly options: Options;
   private readonly mode: Mode;
   private readonly context: Context;
-  private readonly shell: Shell;
+  readonly shell: Shell;
   private runner: Runner | undefined;
   /** Set once something from outside has ended the run. */
   private forcedStatus: number | undefined;
+  private begin: ((shell: Shell) => Promise<Result[]>) | undefined;
   private leavePrompt: (() => void) | undefined;
 
   constructor(options: Options, backend: Backend, context: Context) {
@@ -57,11 +59,13 @@ export class ShellRun {
       commands: context.commands,
       dialect: options.zkcli ? 'zkcli' : 'zksh',
       prompt: options.prompt,
+      isOneShot: this.mode === 'one-shot',
     });
   }
 
-  /** Returns the exit status. */
-  async run(): Promise<number> {
+  /** Returns the exit status. What `begin` returns is shown before the first line is read. */
+  async run(begin?: (shell: Shell) => Promise<Result[]>): Promise<number> {
+    this.begin = begin;
     const { shell, options } = this;
     const { backend } = shell;
     const init = options.init === undefined ? undefined : openInput(options.init);
@@ -77,25 +81,28 @@ export class ShellRun {
     }
   }
 
-  /** Runs `--init` in a session of its own, for a subcommand. */
-  async runInitOnly(): Promise<void> {
-    const input = openInput(this.options.init as string);
+  /** For a subcommand: opens the session and runs `--init`. Returns false if that script was stopped. */
+  async prepare(): Promise<boolean> {
+    const input = this.options.init === undefined ? undefined : openInput(this.options.init);
     await this.shell.client.open();
-    await this.runInit(input);
-    await this.shell.close();
+    if (input) await this.runInit(input);
+    return !this.runner?.stopped;
   }
 
   private async runModes(init: Readable | undefined, script: Readable | undefined): Promise<number> {
     const { shell, options, mode } = this;
     // Filling a throwaway tree is the point of --init there, so --read-only waits for it.
     const readOnly = options.readOnly ? 'this shell is read-only (--read-only)' : undefined;
-    if (!options.memory) shell.refuseWrites(readOnly);
+    if (!options.memory) shell.sessions.refuseWrites(readOnly);
     const isOpen = await this.open();
     if (!isOpen && (mode !== 'prompt' || init)) return 1;
     const initStatus = init ? await this.runInit(init) : 0;
     if (this.runner?.stopped || this.forcedStatus) return initStatus;
-    shell.refuseWrites(readOnly);
-    if (mode === 'prompt') return this.runPrompt();
+    shell.sessions.refuseWrites(readOnly);
+    const opening = (await this.begin?.(shell)) ?? [];
+    if (options.explain) await startExplaining(shell);
+    if (mode === 'prompt') return this.runPrompt(opening);
+    for (const result of opening) this.context.printer.result(result, {});
     const runner = this.newRunner(this.context.printer, { script: script !== undefined, echo: options.echo });
     if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
     if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
@@ -114,7 +121,7 @@ export class ShellRun {
       printer.result({ text: [`Connecting to ${shell.backend.address}`, ...(mode === 'one-shot' ? [] : welcome)] }, {});
     } else if (mode === 'one-shot' && !options.init) {
       const command = shell.settings.commands.find(options.words[0]);
-      if (!command || command.offline) return true;
+      if (!command || (command.offline && !command.pivotal)) return true;
     }
     try {
       await shell.client.open().catch((error: unknown) => this.openOffline(asFailure(error)));
@@ -157,7 +164,7 @@ export class ShellRun {
     return runner.status;
   }
 
-  private async runPrompt(): Promise<number> {
+  private async runPrompt(opening: Result[]): Promise<number> {
     const { shell } = this;
     const { printer } = this.context;
     const [{ Prompt }, { historyFile }] = await Promise.all([
@@ -168,6 +175,7 @@ export class ShellRun {
     const prompt = new Prompt(shell, { ...this.context, historyFile: historyFile() });
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
     else if (this.options.zkcli) shell.announce();
+    else if (opening.length > 0) for (const result of opening) printer.result(result, {});
     else {
       const greeting = `zksh ${VERSION} on ${shell.backend.description}. Type help for the commands.`;
       printer.result({ text: [greeting, { line: Prompt.describeSession(shell), tone: 'dim' }] }, {});

@@ -74,7 +74,10 @@ class Service {
   private async prepare(backend: Backend): Promise<void> {
     if (this.isPrepared || this.options.init === undefined) return;
     this.isPrepared = true;
-    await new ShellRun(this.options, backend, this.context).runInitOnly();
+    const run = new ShellRun(this.options, backend, this.context);
+    const isComplete = await run.prepare();
+    await run.shell.close();
+    if (!isComplete) throw new Failure('Usage', `zksh: not serving, because ${this.options.init} stopped early`);
   }
 
   private announce({ description, caveats = [] }: Backend, port: number): void {

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_PORT } from '../transport/address.ts';
 import type { Options } from './options.ts';
 import type { Context } from './run-shell.ts';
@@ -19,7 +19,7 @@ interface Subcommand {
   run(options: Options, context: Context): Promise<number>;
 }
 
-export type SubcommandName = 'serve' | 'reset';
+export type SubcommandName = 'serve' | 'learn' | 'replay' | 'reset';
 
 export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = {
   serve: {
@@ -30,6 +30,28 @@ export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = {
         .option('--port <port>', '0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
         .option('--host <address>', 'where to listen; off loopback it needs --memory or --data', '127.0.0.1'),
     run: async (options, context) => (await import('./serve.ts')).serve(options, context),
+  },
+  learn: {
+    summary: 'take a hands-on lesson, on a throwaway tree',
+    shared: ['memory', 'explain', 'echo', 'file', 'prompt', 'json', 'format'],
+    add: (command) =>
+      command
+        .argument('[lesson]', "a lesson's name or number, or a file; by default the first unfinished one")
+        .addOption(new Option('--lang <lang>', "by default, the locale's").choices(['en', 'zh']))
+        .option('--list', 'list the lessons and your progress')
+        .option('--restart', 'begin the lesson at its first step')
+        .option('--check', 'prove that each step fails untouched and passes with its solution'),
+    run: async (options, context) => (await import('./learn.ts')).learn(options, context),
+  },
+  replay: {
+    summary: 'run a transcript on a fresh tree, and show where the output differs',
+    shared: ['memory', 'init', 'json', 'format'],
+    add: (command) =>
+      command
+        .argument('<file>', 'a fixture, or a session pasted with its prompts')
+        .option('--exact', 'overlook only times and session ids')
+        .option('--step', 'show each command and its output, advancing by key press'),
+    run: async (options, context) => (await import('./replay.ts')).replay(options, context),
   },
   reset: {
     summary: 'start the local tree afresh',

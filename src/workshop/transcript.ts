@@ -1,15 +1,18 @@
 import { withoutPrompt } from '../shell/words.ts';
 
-/** What a command printed. A session pasted from a terminal has it all under `stdout`. */
+/** A line of output, and where the transcript has it. */
 export interface Printed {
-  stdout: string[];
-  stderr: string[];
+  text: string;
+  line?: number;
 }
 
-export interface Step extends Printed {
+export interface Step {
   command: string;
   /** Its line in the file. */
   line: number;
+  /** A pasted session has all its output here. */
+  stdout: Printed[];
+  stderr: Printed[];
 }
 
 export interface Transcript {
@@ -18,19 +21,39 @@ export interface Transcript {
   steps: Step[];
 }
 
+export const LOG_LINE =
+  /^(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\S* .*\b(TRACE|DEBUG|INFO|WARN|ERROR)\b|\[\d{4}-\d\d-\d\d [^\]]*\] [A-Z]+ |SLF4J: |log4j:)/;
+
+export const EVENT_LINE = /^(WATCHER::|WatchedEvent )/;
+
+/** In a tutorial, a blank line ends a command's output and starts prose, unless what follows is plainly more output. */
+const MORE_OUTPUT = /^(WATCHER::|WatchedEvent |cZxid = |Created \/|Node (does not exist|already exists|not empty): )/;
+
 /** Reads `zk> ` commands with `! ` for standard error and `# ` for comments, or a session with zkCli's prompts. */
-export function parseTranscript(text: string): Transcript {
-  const lines = text.replace(/\n$/, '').split('\n');
+export function parseTranscript(source: string): Transcript {
+  const lines = source.replace(/\n$/, '').split('\n');
   const isFixture =
     lines.some((line) => line.startsWith('! ')) || !lines.some((line) => /^\s*\[zk|^Created \//.test(line));
   const steps: Step[] = [];
-  for (const [index, line] of lines.entries()) {
-    const command = withoutPrompt(line);
+  let isInProse = false;
+  let indent = '';
+  for (const [index, whole] of lines.entries()) {
+    const line = index + 1;
+    // Web pages give no-break spaces for the blanks of a terminal.
+    const typed = isFixture ? whole : whole.replaceAll('\u00a0', ' ');
+    const command = withoutPrompt(typed);
+    const text = typed.startsWith(indent) ? typed.slice(indent.length) : typed;
     const current = steps.at(-1);
-    if (command !== line) steps.push({ command, line: index + 1, stdout: [], stderr: [] });
-    else if (line.startsWith('# ')) continue;
-    else if (isFixture && /^!( |$)/.test(line)) current?.stderr.push(line.slice(2));
-    else current?.stdout.push(line);
+    if (command !== typed) {
+      steps.push({ command, line, stdout: [], stderr: [] });
+      indent = /^\s*/.exec(typed)?.[0] ?? '';
+      isInProse = false;
+    } else if (isFixture && /^!( |$)/.test(text)) {
+      current?.stderr.push({ text: text.slice(2), line });
+    } else if (!text.startsWith('# ')) {
+      if (!isFixture) isInProse = /^\s*(```.*)?$/.test(text) || (isInProse && !MORE_OUTPUT.test(text));
+      if (!isInProse) current?.stdout.push({ text, line });
+    }
   }
   return { isFixture, steps };
 }

@@ -47,8 +47,8 @@ export class JsonPrinter implements Printer {
     this.write('error', origin, { code, message, path: error instanceof ZkError ? error.path : undefined, hint });
   }
 
-  event({ type, ...event }: WatchEvent): void {
-    this.write('event', {}, { event: eventName(type), ...event });
+  event({ type, ...event }: WatchEvent, session?: string): void {
+    this.write('event', {}, { event: eventName(type), ...event, session });
   }
 
   echo(_: string, text: string, origin: Origin): void {

@@ -17,9 +17,12 @@ export interface Origin {
 export interface Printer {
   result(result: Result, origin: Origin): void;
   failure(error: Failure, origin: Origin): void;
-  event(event: WatchEvent): void;
+  /** `session` is given once a shell has several. */
+  event(event: WatchEvent, session?: string): void;
   /** `text` has had its passwords masked. */
   echo(prompt: string, text: string, origin: Origin): void;
   /** Advice for a person, which only a terminal gets. */
   hint(text: string): void;
 }
+
+export const SILENT: Printer = { result() {}, failure() {}, event() {}, echo() {}, hint() {} };

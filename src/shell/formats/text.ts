@@ -56,10 +56,11 @@ export class TextPrinter implements Printer {
     if (error.hint) this.hint(error.hint);
   }
 
-  event({ state, type, path, zxid }: WatchEvent): void {
+  event({ state, type, path, zxid }: WatchEvent, session?: string): void {
+    const whose = session ? ` session:${session}` : '';
     this.line(
       'stdout',
-      `\nWATCHER::\n\nWatchedEvent state:${state} type:${eventName(type)} path:${path} zxid: ${zxid}`,
+      `\nWATCHER::\n\nWatchedEvent state:${state} type:${eventName(type)} path:${path} zxid: ${zxid}${whose}`,
       'warn',
     );
   }

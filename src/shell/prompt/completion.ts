@@ -69,6 +69,7 @@ async function candidatesFor(earlier: Word[], typed: Word | undefined, shell: Sh
     ? command.options?.[awaiting].kind
     : slotsOf(command)[positional.length]?.[1].kind;
   if (kind?.complete === 'path') return nodeCandidates(typed?.text ?? '', shell, command);
+  if (kind?.complete === 'session') return fixed(shell.sessions.all.map(({ name }) => name));
   if (kind?.complete === 'file') return fileCandidates(typed?.text ?? '');
   return fixed(kind?.complete === 'command' ? commands.names : (kind?.complete ?? []));
 }

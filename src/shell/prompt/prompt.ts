@@ -30,6 +30,8 @@ export class Prompt implements ShellListener {
   private readonly history: SavedHistory;
   private editor: Editor | undefined;
   private isAsking = false;
+  /** A session was lost while the latest command ran. */
+  private wasLost = false;
   private runner: Runner | undefined;
   private reopening: Promise<void> | undefined;
 
@@ -56,14 +58,15 @@ export class Prompt implements ShellListener {
     return `session id = ${hex(session.id)}, negotiated timeout = ${session.timeout}`;
   }
 
-  event(event: WatchEvent): void {
-    this.options.printer.event(event);
+  event(event: WatchEvent, session?: string): void {
+    this.options.printer.event(event, session);
   }
 
   lost(error: Failure): void {
+    this.wasLost = true;
     if (!this.runner) this.options.printer.failure(error, {});
     else this.runner.lost(error);
-    if (!this.runner && error.kind === 'SessionExpired') void this.reopen();
+    if (!this.runner && error.kind === 'SessionExpired' && !this.shell.client.session.isAlive) void this.reopen();
   }
 
   async run(): Promise<void> {
@@ -102,7 +105,8 @@ export class Prompt implements ShellListener {
     const { printer, output } = this.options;
     const [first] = readLine(text, shell).words;
     const command = first && shell.settings.commands.find(first.text);
-    const isDown = (): boolean => !shell.client.session.isAlive && !shell.closedOnPurpose && !shell.quitting;
+    const isDown = (): boolean =>
+      !shell.client.session.isAlive && !shell.sessions.current.closedOnPurpose && !shell.quitting;
     await this.reopening;
     if (command && !command.offline && isDown()) {
       await this.reopen();
@@ -112,13 +116,13 @@ export class Prompt implements ShellListener {
     const fault = text.includes('\ufffd')
       ? new Refusal('Encoding', 'That line is not valid UTF-8: set the terminal to UTF-8')
       : undefined;
-    const wasAlive = session.isAlive;
+    this.wasLost = false;
     this.runner = new Runner(shell, printer, { hints: true, backpressure: () => output.whenBlocked() });
     await this.runner.start({ text, fault });
     await this.runner.finish();
     this.runner = undefined;
     shell.resume();
-    if (wasAlive && session === shell.client.session && isDown()) await this.reopen();
+    if (this.wasLost && session === shell.client.session && isDown()) await this.reopen();
   }
 
   /** The first Ctrl-C lets what is in flight finish; the second stops waiting for it. */

@@ -1,0 +1,126 @@
+import { Client } from '../client/client.ts';
+import { Session, stateEvent } from '../client/session.ts';
+import type { WatchEvent } from '../client/watches.ts';
+import { Failure } from '../protocol/errors.ts';
+import { ops } from '../protocol/ops.ts';
+import type { Backend } from './backend.ts';
+
+export const FIRST_SESSION = 'main';
+
+export interface NamedSession {
+  readonly name: string;
+  readonly backend: Backend;
+  readonly client: Client;
+  /** The user ended it, so nothing opens another unasked. */
+  closedOnPurpose: boolean;
+  /** The ephemerals that it held when its link was cut, since it cannot be asked until it is back. */
+  ephemeralsWhenCut?: readonly string[];
+}
+
+export interface SessionsListener {
+  event(event: WatchEvent, session: NamedSession): void;
+  lost(error: Failure, session: NamedSession): void;
+}
+
+/** A shell's sessions by name, one of which takes its commands. */
+export class Sessions {
+  current: NamedSession;
+  /** Why writes are refused, if they are. */
+  private readOnly: string | undefined;
+  private readonly byName = new Map<string, NamedSession>();
+  private readonly listener: SessionsListener;
+  /** While a line runs, other sessions' events wait here, so that they come out in a fixed order. */
+  private held: [WatchEvent, NamedSession][] | undefined;
+  private speaker: NamedSession | undefined;
+
+  constructor(backend: Backend, listener: SessionsListener) {
+    this.listener = listener;
+    this.current = this.create(FIRST_SESSION, backend);
+    this.byName.set(FIRST_SESSION, this.current);
+  }
+
+  get all(): NamedSession[] {
+    return [...this.byName.values()];
+  }
+
+  get areSeveral(): boolean {
+    return this.byName.size > 1;
+  }
+
+  find(name: string): NamedSession | undefined {
+    return this.byName.get(name);
+  }
+
+  require(name: string): NamedSession {
+    const session = this.find(name);
+    if (session) return session;
+    throw new Failure('NoSession', `No session is called ${name}; there are: ${[...this.byName.keys()].join(', ')}`);
+  }
+
+  /** Opens a session and makes it the current one. A name that is in use passes to it, whether it opens or not. */
+  async open(name: string, backend: Backend): Promise<void> {
+    await this.find(name)?.client.session.close();
+    const session = this.create(name, backend);
+    const take = (): void => {
+      this.byName.set(name, session);
+      this.current = session;
+    };
+    if (this.byName.has(name)) take();
+    await session.client.open();
+    take();
+  }
+
+  /** Starts over with one session. */
+  async restart(backend: Backend): Promise<void> {
+    await this.closeAll();
+    for (const { name } of this.all) if (name !== FIRST_SESSION) this.byName.delete(name);
+    await this.open(FIRST_SESSION, backend);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all(this.all.map(({ client }) => client.session.close()));
+  }
+
+  refuseWrites(reason: string | undefined): void {
+    this.readOnly = reason;
+    for (const { client } of this.all) client.options.readOnly ??= reason;
+  }
+
+  holdEvents(): void {
+    this.held = [];
+    this.speaker = this.current;
+  }
+
+  /** A server sends a session's events ahead of any later reply, so a sync on each one brings them all in. */
+  async releaseEvents(): Promise<void> {
+    const connected = this.all.filter(({ client }) => client.session.state === 'CONNECTED');
+    await Promise.allSettled(connected.map(({ client }) => client.send(ops.sync, { path: '/' })));
+    const { held = [] } = this;
+    this.held = undefined;
+    const order = [...this.byName.keys()];
+    for (const entry of held.sort(([, a], [, b]) => order.indexOf(a.name) - order.indexOf(b.name)))
+      this.listener.event(...entry);
+  }
+
+  private create(name: string, backend: Backend): NamedSession {
+    const hear = (event: WatchEvent): void => {
+      if (this.held && name !== this.speaker?.name) this.held.push([event, named]);
+      else this.listener.event(event, named);
+    };
+    const session = new Session(backend.session);
+    session.onState = (state) => hear(stateEvent(state));
+    session.onLost = (error) => this.listener.lost(error, named);
+    const client = new Client(session, {
+      chroot: backend.chroot,
+      readOnly: backend.readOnly ?? this.readOnly,
+      watcher: hear,
+    });
+    const named: NamedSession = { name, backend, client, closedOnPurpose: false };
+    return named;
+  }
+}
+
+export function stateOf({ client: { session } }: NamedSession): string {
+  if (session.isCut) return 'DROPPED';
+  return session.hasExpired ? 'EXPIRED' : session.state;
+}

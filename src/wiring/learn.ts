@@ -1,0 +1,141 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Failure } from '../protocol/errors.ts';
+import { CommandTable } from '../shell/command-table.ts';
+import { columns, counted } from '../shell/result.ts';
+import { Shell } from '../shell/shell.ts';
+import { type Language, type Lesson, readLesson } from '../workshop/learn/lesson-file.ts';
+import { PHRASES } from '../workshop/learn/phrases.ts';
+import { Progress } from '../workshop/learn/progress.ts';
+import { Stage } from '../workshop/learn/stage.ts';
+import { linesBefore, Tutor } from '../workshop/learn/tutor.ts';
+import { wrap } from '../workshop/learn/wrap.ts';
+import { throwawayBackend } from './embedded.ts';
+import { dataFolder } from './folders.ts';
+import type { Options } from './options.ts';
+import { type Context, ShellRun } from './run-shell.ts';
+
+/** `__filename` is the launcher in bin/. */
+const LESSON_FOLDER = join(__filename, '../../dist/lessons');
+const TEXT_WIDTH = 100;
+
+function localeLanguage(): Language {
+  const { LC_ALL, LC_MESSAGES, LANG } = process.env;
+  return (LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale).startsWith('zh')
+    ? 'zh'
+    : 'en';
+}
+
+/** Files are named `01-tree.yaml`: the number gives the order, and the rest is the lesson's name. */
+class Catalogue {
+  readonly names: string[];
+  private readonly files = readdirSync(LESSON_FOLDER).sort();
+  private readonly language: Language;
+
+  constructor(language: Language) {
+    this.language = language;
+    this.names = this.files.map((file) => file.replace(/^\d+-|\.yaml$/g, ''));
+  }
+
+  at(index: number): Lesson {
+    return readLesson(join(LESSON_FOLDER, this.files[index]), this.names[index], this.language);
+  }
+
+  all(): Lesson[] {
+    return this.names.map((_, index) => this.at(index));
+  }
+
+  find(wanted: string): Lesson {
+    const index = /^\d+$/.test(wanted) ? Number(wanted) - 1 : this.names.indexOf(wanted);
+    if (this.names[index]) return this.at(index);
+    if (existsSync(wanted) || /[./\\]/.test(wanted)) return readLesson(wanted, resolve(wanted), this.language);
+    throw new Failure('Usage', `zksh: no lesson is called ${wanted}; there are: ${this.names.join(', ')}`);
+  }
+
+  after({ id }: Lesson): Lesson | undefined {
+    const index = this.names.indexOf(id);
+    return index >= 0 && index + 1 < this.names.length ? this.at(index + 1) : undefined;
+  }
+}
+
+function list(lessons: Lesson[], progress: Progress, language: Language, { printer }: Context): void {
+  const { listed } = PHRASES[language];
+  const json = lessons.map(({ id, title, steps }, i) => ({
+    number: i + 1,
+    name: id,
+    title,
+    steps: steps.length,
+    ...progress.of(id),
+  }));
+  const rows = json.map(({ number, name, title, steps, step, finished }) => {
+    const state = finished ? listed.finished : step > 0 && listed.at(step + 1, steps);
+    return [String(number).padStart(2), name, state ? `${title}  (${state})` : title];
+  });
+  printer.result({ text: columns(rows), json }, { command: 'learn' });
+}
+
+/** Returns how many steps are faulty. */
+async function check(lesson: Lesson, stage: Stage, { printer }: Context): Promise<number> {
+  let faults = 0;
+  for (const [index, { goal, solution }] of lesson.steps.entries()) {
+    await stage.rebuild(linesBefore(lesson, index));
+    let fault = (await stage.reaches(goal)) ? 'passes untouched' : undefined;
+    for (const [i, line] of solution.entries()) {
+      await stage.run([line]);
+      const isLast = i === solution.length - 1;
+      if ((await stage.reaches(goal)) !== isLast)
+        fault ??= isLast ? 'fails with its solution' : `passes before its solution ends, at: ${line}`;
+    }
+    if (!fault) continue;
+    faults++;
+    printer.failure(new Failure('Lesson', `${lesson.id}: step ${index + 1} ${fault}`), { command: 'learn' });
+  }
+  const summary = `${lesson.id}: ${counted(lesson.steps.length - faults, 'step')} of ${lesson.steps.length} in order`;
+  printer.result(
+    { text: [summary], json: { lesson: lesson.id, steps: lesson.steps.length, faults } },
+    { command: 'learn' },
+  );
+  return faults;
+}
+
+/** `zksh learn`. */
+export async function learn(options: Options, context: Context): Promise<number> {
+  const language = options.lang ?? localeLanguage();
+  const catalogue = new Catalogue(language);
+  const progress = new Progress(join(dataFolder(), 'lessons.json'));
+  const freshBackend = (): ReturnType<typeof throwawayBackend> => throwawayBackend({ timeout: options.timeout });
+  const [wanted] = options.words;
+
+  if (options.list) {
+    list(catalogue.all(), progress, language, context);
+    return 0;
+  }
+  if (options.check) {
+    const stage = new Stage(new Shell(freshBackend(), { commands: context.commands, dialect: 'zksh' }), freshBackend);
+    let faults = 0;
+    for (const lesson of wanted ? [catalogue.find(wanted)] : catalogue.all())
+      faults += await check(lesson, stage, context);
+    return Math.min(faults, 1);
+  }
+
+  const lesson = wanted
+    ? catalogue.find(wanted)
+    : catalogue.at(
+        Math.max(
+          0,
+          catalogue.names.findIndex((name) => !progress.of(name).finished),
+        ),
+      );
+  const tutor = new Tutor({
+    language,
+    progress,
+    after: (done) => catalogue.after(done),
+    wrap: (text) => wrap(text, Math.min(TEXT_WIDTH, (process.stdout.columns || TEXT_WIDTH) - 1)),
+  });
+  const commands = new CommandTable([...context.commands.families, tutor.family]);
+  const run = new ShellRun({ ...options, words: [] }, freshBackend(), { ...context, commands });
+  return run.run((shell) => {
+    shell.observers.set('tutor', tutor);
+    return tutor.begin(new Stage(shell, freshBackend), lesson, options.restart === true);
+  });
+}

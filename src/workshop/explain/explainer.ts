@@ -1,0 +1,129 @@
+import type { Client } from '../../client/client.ts';
+import { ZkError } from '../../protocol/errors.ts';
+import { type Call, CreateMode, type CreateRequest, isCreate, isSequential, pathOf } from '../../protocol/ops.ts';
+import { isWithin, parentOf } from '../../protocol/paths.ts';
+import { isExchange } from '../../shell/command.ts';
+import type { Plan } from '../../shell/invoke.ts';
+import type { Observer, Outcome } from '../../shell/observer.ts';
+import type { Result } from '../../shell/result.ts';
+import type { Shell } from '../../shell/shell.ts';
+import { describeChange } from './changes.ts';
+import { describeRefusal } from './refusals.ts';
+import { look, type Seen } from './snapshot.ts';
+import { describeWatches, listWatches } from './watches.ts';
+
+/** Commands that can end a session or let time pass, and so remove nodes without naming them. */
+const ENDERS = ['session', 'clock', 'close', 'connect'];
+const MOST_LINES = 12;
+const MOST_FOLLOWED = 200;
+
+/** Says what each line did, from the nodes and watches as they were before it and are after it. */
+export class Explainer implements Observer {
+  private readonly shell: Shell;
+  /** Nodes that can end by themselves, with the reason that they will have. */
+  private readonly mortal = new Map<string, string>();
+
+  constructor(shell: Shell) {
+    this.shell = shell;
+  }
+
+  async before({ command, values, work }: Plan): Promise<(outcome: Outcome) => Promise<Result[]>> {
+    const { sessions } = this.shell;
+    const call = isExchange(work) ? work.call : undefined;
+    const isEnder = ENDERS.includes(command.name);
+    const named = (call && pathOf(call)) ?? (command.args?.path ? (values.path as string | undefined) : undefined);
+    const subjects = isEnder ? await this.mortalNodes() : [named ?? []].flat();
+    const seen = await this.lookAt([...subjects, ...subjects.map(parentOf)]);
+    const watches = listWatches(sessions);
+
+    return async ({ error, reply, events }) => {
+      const created = call && isCreate(call.op) && !error ? (reply as { path: string }).path || '/' : undefined;
+      if (created) seen.set(created, { path: created, exists: false });
+      const paths = created ? [created] : subjects;
+      const lines = isEnder ? await this.describeEndings(seen, paths) : await this.describeChanges(seen, paths);
+      if (call && created) lines.splice(1, 0, ...this.describeType(call, created));
+      const client = this.witness();
+      if (error && client) lines.push(...(await describeRefusal(client, command.name, error)));
+      if (error instanceof ZkError && call?.op.writes)
+        lines.push('Nothing changed, but a refused write still uses up a zxid.');
+      if (!error && !call?.op.writes && lines.length === 0 && named) lines.push('No Stat field changed.');
+      lines.push(...describeWatches(watches, listWatches(sessions), events));
+      if (lines.length > MOST_LINES)
+        lines.splice(MOST_LINES, lines.length, `… and ${lines.length - MOST_LINES} more lines.`);
+      return lines.length === 0
+        ? []
+        : [{ text: lines.map((line) => ({ line: `# ${line}`, tone: 'accent' })), json: { explanation: lines } }];
+    };
+  }
+
+  /** A session that can look at the tree: the current one if it is connected. */
+  private witness(): Client | undefined {
+    const { current, all } = this.shell.sessions;
+    const peers = all.filter(({ backend }) => backend.address === current.backend.address);
+    return [current, ...peers].find(({ client }) => client.session.state.startsWith('CONNECTED'))?.client;
+  }
+
+  private async lookAt(paths: string[]): Promise<Map<string, Seen>> {
+    const client = this.witness();
+    const seen = client ? await Promise.all([...new Set(paths)].map((path) => look(client, path))) : [];
+    return new Map(seen.map((node) => [node.path, node]));
+  }
+
+  private async mortalNodes(): Promise<string[]> {
+    for (const { name, client } of this.shell.sessions.all) {
+      for (const path of (await client.ephemerals()) ?? []) {
+        if (isWithin(path, this.shell.backend.chroot))
+          this.mortal.set(this.shell.client.fromServer(path), `it was ephemeral, and session ${name} has ended`);
+      }
+    }
+    return [...this.mortal.keys()].slice(-MOST_FOLLOWED);
+  }
+
+  private async describeChanges(
+    before: Map<string, Seen>,
+    paths: string[],
+    parents = paths.map(parentOf),
+  ): Promise<string[]> {
+    const after = await this.lookAt([...paths, ...parents]);
+    return [...after.values()].flatMap((now) => {
+      const was = before.get(now.path);
+      return was ? describeChange(was, now, paths.includes(now.path) ? '' : 'The parent ') : [];
+    });
+  }
+
+  private async describeEndings(before: Map<string, Seen>, paths: string[]): Promise<string[]> {
+    const absent = [...(await this.lookAt(paths)).values()].filter(({ exists }) => !exists).map(({ path }) => path);
+    const gone = absent.filter((path) => before.get(path)?.exists ?? true);
+    const lines = gone.map((path) => `${path} is gone: ${this.mortal.get(path)}.`);
+    for (const path of absent) this.mortal.delete(path);
+    return [
+      ...lines,
+      ...(await this.describeChanges(
+        before,
+        [],
+        gone.map(parentOf).filter((path) => !gone.includes(path)),
+      )),
+    ];
+  }
+
+  private describeType({ request }: Call, path: string): string[] {
+    const { flags, ttl } = request as CreateRequest;
+    const lines = isSequential(flags)
+      ? [
+          `Its number, ${Number(path.slice(-10))}, is how many children ${parentOf(path)} had ever been given, of any kind.`,
+        ]
+      : [];
+    if (flags === CreateMode.container) {
+      this.mortal.set(path, 'it was a container, and its last child has gone');
+      lines.push(
+        'It is a container: the server deletes it once it has had a child and has none left. Its Stat does not show that.',
+      );
+    } else if (ttl) {
+      this.mortal.set(path, `it had no children, and no write for ${ttl} ms`);
+      lines.push(
+        `The server deletes it once it is childless and its mtime is ${ttl} ms old. Its Stat does not show that.`,
+      );
+    }
+    return lines;
+  }
+}

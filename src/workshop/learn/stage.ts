@@ -1,0 +1,106 @@
+import { Client } from '../../client/client.ts';
+import { Session } from '../../client/session.ts';
+import { SUPER_SCHEME } from '../../protocol/acl.ts';
+import { pathOf } from '../../protocol/ops.ts';
+import type { Backend } from '../../shell/backend.ts';
+import { isExchange } from '../../shell/command.ts';
+import { SILENT } from '../../shell/formats/printer.ts';
+import { History } from '../../shell/history.ts';
+import type { Plan } from '../../shell/invoke.ts';
+import type { Heard, Outcome } from '../../shell/observer.ts';
+import { Runner } from '../../shell/runner.ts';
+import type { Shell } from '../../shell/shell.ts';
+import { type Attempt, type Check, isReached } from './goals.ts';
+
+/** The throwaway tree that a lesson plays on, and what has happened on it during the current step. */
+export class Stage {
+  private readonly shell: Shell;
+  private readonly freshBackend: () => Backend;
+  private inspector!: Client;
+  private backend: Backend | undefined;
+  private attempts: Attempt[] = [];
+  private events: Heard[] = [];
+
+  constructor(shell: Shell, freshBackend: () => Backend) {
+    this.shell = shell;
+    this.freshBackend = freshBackend;
+  }
+
+  /** Starts over on a fresh tree, and runs `lines` unseen. */
+  async rebuild(lines: readonly string[]): Promise<void> {
+    const { shell } = this;
+    const old = { backend: this.backend, inspector: this.inspector };
+    const backend = this.freshBackend();
+    await this.unseen(async () => {
+      this.inspector = new Client(
+        new Session({ ...backend.session, credentials: [{ scheme: SUPER_SCHEME, credentials: null }] }),
+        {
+          chroot: '/',
+          readOnly: 'the inspector only looks',
+          watcher: () => {},
+        },
+      );
+      await this.inspector.open();
+      await shell.restart(backend);
+      await old.inspector?.session.close();
+      old.backend?.close?.();
+      this.backend = backend;
+    });
+    await this.run(lines);
+    this.forget();
+  }
+
+  /** Runs lines unseen, and notes what they did. */
+  run(lines: readonly string[]): Promise<void> {
+    return this.unseen(async () => {
+      this.shell.observers.set('stage', { before: async (plan) => this.noting(plan, async () => []) });
+      for (const text of lines) {
+        const runner = new Runner(this.shell, SILENT);
+        await runner.start({ text });
+        await runner.finish();
+        await this.backend?.advanceClock?.(0);
+      }
+    });
+  }
+
+  /** Returns a function that notes how the planned line came out, and then calls `then`. */
+  noting<T>({ command, values, work }: Plan, then: () => Promise<T>): (outcome: Outcome) => Promise<T> {
+    const { name: session, client } = this.shell.sessions.current;
+    const typed =
+      (isExchange(work) ? pathOf(work.call) : undefined) ?? (command.args?.path && (values.path as string | undefined));
+    const path = typed ? client.toServer(typed) : undefined;
+    return ({ error, events }) => {
+      this.attempts.push({ ran: command.name, path, session, result: error?.kind ?? 'ok' });
+      this.events.push(...events);
+      return then();
+    };
+  }
+
+  forget(): void {
+    this.attempts = [];
+    this.events = [];
+  }
+
+  async reaches(goal: readonly Check[]): Promise<boolean> {
+    // Empty containers are reaped now, so that the verdict does not depend on when the server next looks.
+    await this.backend?.advanceClock?.(0);
+    const { inspector, attempts, events } = this;
+    return isReached(goal, { inspector, sessions: this.shell.sessions, attempts, events });
+  }
+
+  private async unseen(work: () => Promise<void>): Promise<void> {
+    const { shell } = this;
+    const { listener, confirm, history, heard } = shell;
+    const observers = [...shell.observers];
+    Object.assign(shell, { listener: undefined, confirm: undefined, history: new History() });
+    shell.observers.clear();
+    try {
+      await work();
+      await shell.sessions.releaseEvents();
+    } finally {
+      Object.assign(shell, { listener, confirm, history, heard, quitting: false });
+      shell.observers.clear();
+      for (const [name, observer] of observers) shell.observers.set(name, observer);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+title: { en: Building a lock, zh: 实现分布式锁 }
+intro:
+  en: A lock lets one program at a time do something. Sessions a, b and c are open, and play three programs; switch between them with session use NAME.
+  zh: 锁让同一时刻只有一个程序能做某件事。会话 a、b、c 已经打开，分别扮演三个程序，用 session use 名字 来切换。
+setup: |
+  create /lock
+  session new c
+  session new b
+  session new a
+steps:
+  - task:
+      en: The simplest lock is one ephemeral node. Take /simple as a. Then try to take it as b.
+      zh: 最简单的锁就是一个临时节点。以 a 的身份创建 /simple 拿到锁，再以 b 的身份试着创建它。
+    hint: { en: "create -e /simple, session use b, create -e /simple.", zh: 依次执行 create -e /simple、session use b、create -e /simple。 }
+    solution: |
+      create -e /simple
+      session use b
+      create -e /simple
+    goal: [{ node: /simple, owner: a }, { ran: create, session: b, result: NodeExists }]
+    takeaway:
+      en: This works, and a crash releases it. But all who wait must watch the same node, and all wake to race for it, which is called the herd effect. A line is better.
+      zh: 这样可行，持有者崩溃时锁也会释放。但所有等待者都得监听同一个节点，一释放就全部醒来争抢，这叫“惊群效应”。排队更好。
+  - task:
+      en: Have a, then b, then c each join the line, with create -e -s /lock/n-.
+      zh: 让 a、b、c 依次用 create -e -s /lock/n- 排队。
+    hint: { en: "Start with session use a. If the order goes wrong, type retry.", zh: 先执行 session use a。如果顺序错了，输入 retry 重来。 }
+    solution: |
+      session use a
+      create -e -s /lock/n-
+      session use b
+      create -e -s /lock/n-
+      session use c
+      create -e -s /lock/n-
+    goal:
+      - { node: /lock/n-0000000000, owner: a }
+      - { node: /lock/n-0000000001, owner: b }
+      - { node: /lock/n-0000000002, owner: c }
+    takeaway: { en: "Each now runs ls /lock. The lowest number holds the lock, and that is a.", zh: 接着各自执行 ls /lock，编号最小的持有锁，也就是 a。 }
+  - task:
+      en: Have c and b each watch only the node just ahead of its own, with stat -w.
+      zh: 让 c 和 b 各自用 stat -w 只监听排在自己前面的那一个节点。
+    hint: { en: "c watches /lock/n-0000000001, and b watches /lock/n-0000000000.", zh: c 监听 /lock/n-0000000001，b 监听 /lock/n-0000000000。 }
+    solution: |
+      stat -w /lock/n-0000000001
+      session use b
+      stat -w /lock/n-0000000000
+    goal:
+      - { session: b, watches: data /lock/n-0000000000 }
+      - { session: c, watches: data /lock/n-0000000001 }
+  - task:
+      en: a has finished its work. Release the lock as a, by deleting a's node, and see who wakes.
+      zh: a 的工作做完了。以 a 的身份删除它的节点来释放锁，看看谁被唤醒。
+    hint: { en: a's node is /lock/n-0000000000., zh: a 的节点是 /lock/n-0000000000。 }
+    solution: |
+      session use a
+      delete /lock/n-0000000000
+    goal: [{ event: NodeDeleted, session: b }]
+    takeaway:
+      en: Only b woke. It lists /lock again, finds itself first, and holds the lock. That second look matters, since the node ahead may only have given up waiting.
+      zh: 只有 b 被唤醒。它再次列出 /lock，发现自己排第一，于是持有锁。这次复查不能省，因为前面的节点也可能只是放弃了等待。
+  - task:
+      en: b crashes while holding the lock. Play that with session expire b.
+      zh: b 在持有锁时崩溃了。用 session expire b 来模拟。
+    hint: { en: Or drop b and move the clock past its timeout., zh: 也可以 drop 掉 b，再把时钟拨过它的超时时间。 }
+    solution: session expire b
+    goal: [{ event: NodeDeleted, session: c }]
+    takeaway:
+      en: The lock passed on by itself. A holder that is only cut off may not know yet that it has lost the lock, so it must stop work as soon as it is disconnected.
+      zh: 锁自动交给了下一位。但只是掉线的持有者可能还不知道自己已经失去了锁，所以它一旦断开连接就必须停止工作。

@@ -1,0 +1,116 @@
+import { diffArrays } from 'diff';
+import { plain } from '../shell/formats/terminal.ts';
+import { TextPrinter } from '../shell/formats/text.ts';
+import type { Stream } from '../shell/output.ts';
+import { Runner } from '../shell/runner.ts';
+import type { Shell } from '../shell/shell.ts';
+import {
+  EVENT_LINE,
+  LOG_LINE,
+  type Printed,
+  type Step,
+  type Transcript,
+  withoutVarying,
+  withSortedListing,
+} from './transcript.ts';
+
+export type TextFormat = 'classic' | 'modern';
+
+export interface Actual {
+  stdout: Printed[];
+  stderr: Printed[];
+  /** Both streams, in the order in which they were written. */
+  merged: Printed[];
+}
+
+/** A line that only the transcript has, or that only the replay printed. */
+export interface Difference extends Printed {
+  side: 'expected' | 'actual';
+  stderr: boolean;
+}
+
+const STAT_LINE = /^(?:[cmp]Zxid|[cm]time|cversion|dataVersion|aclVersion|ephemeralOwner|dataLength|numChildren) = /;
+
+const isPlain = (command: string, names: RegExp): boolean => names.test(command) && !/\s-\w*s\b/.test(command);
+
+/** `classic` if the transcript shows what only that format prints. */
+export function formatOf({ steps }: Transcript): TextFormat {
+  const isClassic = steps.some(({ command, stdout, stderr }) =>
+    [...stdout, ...stderr].some(
+      ({ text }) => text === 'Quitting...' || (STAT_LINE.test(text) && isPlain(command, /^\s*(get|set|setAcl)\s/)),
+    ),
+  );
+  return isClassic ? 'classic' : 'modern';
+}
+
+/** Runs one command, and returns what it printed. After `quit`, the transcript goes on in a new session. */
+export async function runStep(shell: Shell, { command }: Step, format: TextFormat): Promise<Actual> {
+  const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[], merged: [] as Buffer[] };
+  const stream = (own: Buffer[]): Stream => ({
+    isTerminal: false,
+    write(content) {
+      for (const list of [own, chunks.merged]) list.push(Buffer.from(content));
+    },
+  });
+  const printer = new TextPrinter(
+    format,
+    { stdout: stream(chunks.stdout), stderr: stream(chunks.stderr) },
+    { stdout: plain, stderr: plain },
+  );
+  const runner = new Runner(shell, printer);
+  shell.listener = runner;
+  await runner.start({ text: command });
+  await runner.finish();
+  shell.listener = undefined;
+  if (shell.quitting) await shell.connect();
+  shell.quitting = false;
+  const linesOf = (list: Buffer[]): Printed[] =>
+    Buffer.concat(list)
+      .toString()
+      .split('\n')
+      .slice(0, -1)
+      .map((text) => ({ text }));
+  return { stdout: linesOf(chunks.stdout), stderr: linesOf(chunks.stderr), merged: linesOf(chunks.merged) };
+}
+
+function isSameLoosely(expected: string, actual: string): boolean {
+  const tidy = (text: string): string => withSortedListing(withoutVarying(text.trim()));
+  // Servers and clients before 3.9 show no zxid in an event.
+  const ours = tidy(/ zxid: \d/.test(expected) ? actual : actual.replace(/^(WatchedEvent .*) zxid: -?\d+/, '$1'));
+  const theirs = expected.replace(/^(WatchedEvent .*) zxid: -1/, '$1');
+  return tidy(theirs) === ours || tidy(theirs.replace(/\s#.*/, '')) === ours;
+}
+
+/** Where a command's output differs from the transcript's. */
+export function compare(step: Step, actual: Actual, isFixture: boolean, exact: boolean): Difference[] {
+  // Where both show the Stat, it is compared.
+  const showsStat = (lines: Printed[]): boolean => lines.some(({ text }) => STAT_LINE.test(text));
+  const overlooksStat =
+    !exact &&
+    /^\s*get\s/.test(step.command) &&
+    showsStat([...step.stdout, ...step.stderr]) !== showsStat(actual.merged);
+  function comparable(lines: Printed[]): Printed[] {
+    const kept = lines.filter(
+      ({ text }) =>
+        !(!isFixture && text.trim() === '') &&
+        !(!exact && LOG_LINE.test(text)) &&
+        !(overlooksStat && STAT_LINE.test(text)),
+    );
+    // zkCli prints events from another thread, so in a pasted session they may stand on either side of a result.
+    return isFixture ? kept : kept.sort((a, b) => Number(EVENT_LINE.test(b.text)) - Number(EVENT_LINE.test(a.text)));
+  }
+  const isSame = exact ? (a: string, b: string) => withoutVarying(a) === withoutVarying(b) : isSameLoosely;
+  function differences(expected: Printed[], printed: Printed[], stderr: boolean): Difference[] {
+    const [left, right] = [comparable(expected), comparable(printed)];
+    const comparator = (a: Printed, b: Printed): boolean => isSame(a.text, b.text);
+    const parts = diffArrays(left, right, { comparator, maxEditLength: 500 }) ?? [
+      { removed: true, added: false, value: left },
+      { removed: false, added: true, value: right },
+    ];
+    return parts.flatMap(({ added, removed, value }) =>
+      added || removed ? value.map((each) => ({ ...each, side: added ? 'actual' : 'expected', stderr }) as const) : [],
+    );
+  }
+  if (!isFixture) return differences(step.stdout, actual.merged, false);
+  return [...differences(step.stdout, actual.stdout, false), ...differences(step.stderr, actual.stderr, true)];
+}
