@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeReal, linesOf, numbered, onBothBackends, startZksh, useZooKeeper, zksh } from './support/index.mjs';
-import { framewise, startProxy } from './support/proxy.mjs';
+import { beforeVersion36, framewise, startProxy } from './support/proxy.mjs';
 
 const [CREATE, GET_DATA, MULTI, MULTI_READ] = [1, 4, 14, 22];
 
@@ -143,18 +143,10 @@ describeReal('on the wire', () => {
     expect(await childrenOf('/')).not.toContain('mark');
   });
 
-  const unimplemented = (xid) =>
-    Buffer.from(`00000010${xid.toString(16).padStart(8, '0')}fffffffffffffffffffffffa`, 'hex');
-
   test.each([
-    ['refuses newer opcodes and hangs up', (client, xid) => client.end(unimplemented(xid))],
+    ['refuses newer opcodes and hangs up', undefined],
     ['passes newer opcodes over in silence', () => {}],
   ])('with a server that %s, walks fall back and the session lives', async (_, refuse) => {
-    const old = (client, real) => ({
-      up: framewise((frame, { xid, opcode }) =>
-        opcode > 14 && (opcode < 100 || opcode > 102) ? refuse(client, xid) : real.write(frame),
-      ),
-    });
     const names = numbered(30, (i) => `/old/${10 + i}`);
     const script = ['create -e /alive x', 'get -w /alive', 'create /old', ...names.map((name) => `create ${name}`)];
     script.push(
@@ -165,7 +157,7 @@ describeReal('on the wire', () => {
       'set /alive y',
       'deleteall /old',
     );
-    const { stdout, stderr } = await through(old, script);
+    const { stdout, stderr } = await through(beforeVersion36(refuse), script);
     expect(linesOf(stdout)).toEqual([
       'x',
       '/old',

@@ -25,6 +25,16 @@ async function check(backend, format, steps, adjust = (line) => line) {
 }
 
 describe('embedded', () => {
+  test.each(transcripts)('zksh replay %s/%s', async (format, name) => {
+    // Version 3.4's order within a listing is the one thing that `classic` does not follow.
+    const args = [
+      'replay',
+      projectFile(`fixtures/transcripts/${format}/${name}`),
+      ...(format === 'modern' ? ['--exact'] : []),
+    ];
+    expect(await zksh(args)).toMatchObject({ stdout: expect.stringMatching(/^\d+ commands, all as in /), status: 0 });
+  });
+
   test.each(transcripts)('%s/%s', (format, name) => check(['--memory'], format, stepsOf(format, name)));
 
   test('animals.zk opens on the tree that the data-model text starts from', () => {

@@ -1,5 +1,5 @@
 import { Code, type Failure, hasCode, Refusal, unless, ZkError } from '../protocol/errors.ts';
-import { type Call, call, isCreate, type Op, ops, pathOf, stepsOf } from '../protocol/ops.ts';
+import { type Call, call, isCreate, MAX_REQUEST, type Op, ops, pathOf, stepsOf } from '../protocol/ops.ts';
 import { isWithin, QUOTA_ROOT, rebase } from '../protocol/paths.ts';
 import { EventType, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
 import type { Done } from './pipeline.ts';
@@ -67,6 +67,10 @@ export class Client {
     return new Client(this.session, { ...this.options, chroot: '/' });
   }
 
+  get maxRequest(): number {
+    return this.session.options.maxRequest ?? MAX_REQUEST;
+  }
+
   assertWritable(): void {
     if (this.options.readOnly) throw readOnlyFailure(this.options.readOnly);
   }
@@ -94,8 +98,12 @@ export class Client {
     return this.run(call(op, request), watcher);
   }
 
-  async exists(path: string): Promise<boolean> {
-    return (await unless(Code.NoNode, this.send(ops.exists, { path, watch: false }))) !== undefined;
+  /** A node that may not be read exists too. With a watcher, it leaves a watch. */
+  exists(path: string, watcher?: Watcher): Promise<boolean> {
+    return this.send(ops.exists, { path, watch: watcher !== undefined }, watcher).then(
+      () => true,
+      (error: unknown) => hasCode(error, Code.NoAuth) || (!hasCode(error, Code.NoNode) && Promise.reject(error)),
+    );
   }
 
   /** This session's ephemerals, as full paths, or undefined if the server cannot say. */

@@ -4,7 +4,8 @@ import { Failure, Refusal } from '../protocol/errors.ts';
 export class UnansweredError extends Failure {
   /** It left this machine, so a write may have been applied. */
   readonly sent: boolean;
-  readonly reason: string;
+  /** The message without what it means for one write. */
+  reason: string;
 
   constructor(reason: string, sent: boolean, writes: boolean) {
     const outcome = sent ? 'The write may or may not have been applied' : 'The write was not sent';

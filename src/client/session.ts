@@ -1,3 +1,4 @@
+import { SUPER_SCHEME } from '../protocol/acl.ts';
 import { Code, causeOf, type Failure, hasCode } from '../protocol/errors.ts';
 import { NO_PASSWORD } from '../protocol/handshake.ts';
 import type { Endpoint } from '../protocol/link.ts';
@@ -17,6 +18,8 @@ export interface Credential {
   scheme: string;
   credentials: Buffer | null;
 }
+
+export const SUPER_CREDENTIAL: Credential = { scheme: SUPER_SCHEME, credentials: null };
 
 export interface SessionOptions {
   endpoints: readonly Endpoint[];
@@ -70,6 +73,12 @@ export class Session {
     this.credentials = [...(options.credentials ?? [])];
     this.dialer = new Dialer(options.endpoints);
     this.pipeline = new Pipeline(options.maxRequest ?? MAX_REQUEST, options.rate);
+  }
+
+  /** The latest zxid that any reply has shown. */
+  get zxid(): bigint {
+    const latest = this.connection?.lastZxid ?? 0n;
+    return latest > this.lastZxid ? latest : this.lastZxid;
   }
 
   get isAlive(): boolean {

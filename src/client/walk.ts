@@ -19,6 +19,8 @@ export interface WalkOptions {
   watch?: boolean;
   /** How many nodes may be read before the consumer has seen those before them. */
   lookahead?: number;
+  /** Nodes at this depth are listed, but their children are not visited. */
+  maxDepth?: number;
   /** Leaves out a child and everything below it. */
   skip?(path: string, depth: number): boolean;
 }
@@ -51,7 +53,7 @@ class Step implements Visit {
  * and memory follows the widest nodes, not the size of the tree. A node that vanishes meanwhile is left out.
  */
 export async function* walk(client: Client, root: string, options: WalkOptions = {}): AsyncGenerator<Visit[]> {
-  const { unsorted = false, watch = false, lookahead = LOOKAHEAD, skip } = options;
+  const { unsorted = false, watch = false, lookahead = LOOKAHEAD, maxDepth, skip } = options;
   const head = new Step('', -1, undefined);
   let wake = (): void => {};
 
@@ -64,7 +66,7 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
       if (!error && reply.children.length > 0) {
         const names = skip ? reply.children.filter((name) => !skip(childOf(path, name), depth + 1)) : reply.children;
         step.children = unsorted ? names : (names as string[]).sort();
-        step.next = new Step(path, depth, step.next, step);
+        if (depth !== maxDepth) step.next = new Step(path, depth, step.next, step);
       }
       wake();
     });

@@ -1,11 +1,14 @@
 import type { Client } from '../client/client.ts';
-import { walk } from '../client/walk.ts';
+import { walk, walkAll } from '../client/walk.ts';
 import { type Acl, formatPerms } from '../protocol/acl.ts';
 import { Code, hasCode, ZkError } from '../protocol/errors.ts';
 import { call, ops } from '../protocol/ops.ts';
-import { command, exchange, type Family, flag, optional, required, valued } from '../shell/command.ts';
+import { command, exchange, type Family, flag, optional, required, valued, type Work } from '../shell/command.ts';
+import { carryOut } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
 import { counted, type Fields, type Result, statBlock } from '../shell/result.ts';
+import type { Shell } from '../shell/shell.ts';
+import { confirmLockOut, dryRunOption, plannedSteps } from './guard-rails.ts';
 import { expectedVersion, versionWord } from './legacy.ts';
 
 export const aclFields = (acl: Acl): Fields[] =>
@@ -34,7 +37,8 @@ const getAcl = command({
 });
 
 /** As in zkCli, a node gets the ACL before it is listed, and one that refuses it does not stop the rest. */
-async function* setAclRecursively(client: Client, root: string, acl: Acl, version: number): AsyncGenerator<Result> {
+async function* setAclRecursively(shell: Shell, root: string, acl: Acl, version: number): AsyncGenerator<Result> {
+  const { client } = shell;
   client.assertWritable();
   await client.send(ops.getData, { path: root, watch: false });
   const refusals: ZkError[] = [];
@@ -51,6 +55,7 @@ async function* setAclRecursively(client: Client, root: string, acl: Acl, versio
   const applyBelow = async (top: string): Promise<void> => {
     for await (const batch of walk(client, top)) {
       await Promise.all(batch.filter(({ depth }) => depth > 0).map(({ path }) => apply(path)));
+      shell.progress?.show('Setting ACLs', changed);
       // The new ACL may have opened a node that could not be listed before.
       for (const { path, error } of batch) if (error) await applyBelow(path);
     }
@@ -64,26 +69,42 @@ async function* setAclRecursively(client: Client, root: string, acl: Acl, versio
   yield { text: [], json: { path: root, changed } };
 }
 
+async function* planSetAcl(client: Client, root: string, recursive: boolean | undefined): AsyncGenerator<Result> {
+  const paths: string[] = [];
+  for await (const batch of walkAll(client, root, recursive ? {} : { maxDepth: 0 }))
+    for (const { path } of batch) paths.push(path);
+  yield* plannedSteps(paths.map((path) => ({ action: 'setAcl', path })));
+}
+
+async function* afterAsking(shell: Shell, path: string, acl: Acl, work: Work): AsyncGenerator<Result> {
+  await confirmLockOut(shell, path, acl);
+  yield* carryOut(work, shell);
+}
+
 const setAcl = command({
   name: 'setAcl',
   summary: "Replace a node's ACL",
   details:
     'An ACL is scheme:id:permissions[,…]. The permissions are c(reate children), d(elete children), r(ead), w(rite) ' +
-    'and a(dmin). Children inherit nothing.',
+    'and a(dmin). Children inherit nothing. At the prompt it asks before this session gives up a.',
   options: {
     s: flag('show the new Stat'),
     v: valued(kinds.version, 'only if aclVersion is still this'),
     R: flag('the whole subtree'),
+    'dry-run': dryRunOption,
   },
   args: { path: required(kinds.path), acl: required(kinds.acl), version: versionWord() },
   examples: ['setAcl /app world:anyone:ra', 'setAcl -R /app ip:127.0.0.0/8:cdrwa,world:anyone:r'],
-  run({ path, acl, s, v, R, version: word }, { client }) {
+  run({ path, acl, s, v, R, version: word, 'dry-run': isDryRun }, shell) {
     const version = expectedVersion(v, word);
-    if (R) return setAclRecursively(client, path, acl, version);
-    return exchange({
-      call: call(ops.setAcl, { path, acl, version }),
-      result: ({ stat }) => ({ text: [statBlock(stat, s)], json: { path, stat } }),
-    });
+    if (isDryRun) return planSetAcl(shell.client, path, R);
+    const work = R
+      ? setAclRecursively(shell, path, acl, version)
+      : exchange({
+          call: call(ops.setAcl, { path, acl, version }),
+          result: ({ stat }) => ({ text: [statBlock(stat, s)], json: { path, stat } }),
+        });
+    return shell.confirm ? afterAsking(shell, path, acl, work) : work;
   },
 });
 

@@ -1,15 +1,37 @@
-import { deleteAll, listByLevel } from '../client/delete-tree.ts';
+import { DEFAULT_BATCH, writeAll } from '../client/batch-writer.ts';
 import { InterruptedError } from '../client/errors.ts';
+import { walkAll } from '../client/walk.ts';
 import { Code, Failure, hasCode, Refusal, unless, ZkError } from '../protocol/errors.ts';
+import { ANY_VERSION, type Call, call, ops } from '../protocol/ops.ts';
 import { SYSTEM_ROOT } from '../protocol/paths.ts';
 import { command, flag, required, valued } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
 import { counted } from '../shell/result.ts';
-import { confirmRemoval } from './confirm.ts';
+import type { Shell } from '../shell/shell.ts';
+import { confirmRemoval, dryRunOption, plannedSteps } from './guard-rails.ts';
 
-const DEFAULT_BATCH = 1000;
 /** A node that someone else deletes meanwhile fails its whole batch, so what is left is tried again. */
 const ROUNDS = 5;
+
+/** The subtree level by level, each in the server's order, as zkCli lists it. The root and /zookeeper are spared. */
+async function listByLevel(shell: Shell, root: string): Promise<string[]> {
+  const levels: string[][] = [];
+  const skip = root === '/' ? (path: string): boolean => path === SYSTEM_ROOT : undefined;
+  let count = 0;
+  for await (const batch of walkAll(shell.client, root, { unsorted: true, skip })) {
+    for (const { path, depth } of batch) {
+      levels[depth] ??= [];
+      if (path !== '/') levels[depth].push(path);
+    }
+    count += batch.length;
+    shell.progress?.show('Listing', count);
+  }
+  return levels.flat();
+}
+
+function* deletions(paths: readonly string[]): Generator<Call> {
+  for (let i = paths.length - 1; i >= 0; i--) yield call(ops.delete, { path: paths[i], version: ANY_VERSION });
+}
 
 export const deleteall = command({
   name: 'deleteall',
@@ -21,33 +43,37 @@ export const deleteall = command({
       kinds.integer('size', ...kinds.INT_RANGE, '-b argument must be an int value'),
       'nodes in each transaction (1000)',
     ),
+    'dry-run': dryRunOption,
     force: flag('allow the root: delete everything but /zookeeper'),
   },
   args: { path: required(kinds.path) },
   examples: ['deleteall /app'],
-  async *run({ path, b = DEFAULT_BATCH, force }, shell) {
+  async *run({ path, b = DEFAULT_BATCH, force, 'dry-run': isDryRun }, shell) {
     const { client } = shell;
-    client.assertWritable();
+    if (!isDryRun) client.assertWritable();
     if (path === '/' && !force)
       throw new Refusal('Usage', 'deleteall / would delete every node; add --force if you mean it');
-    const list = async (): Promise<string[]> =>
-      path === '/'
-        ? (await listByLevel(client, path, (each) => each === SYSTEM_ROOT)).slice(1)
-        : listByLevel(client, path);
-    let paths = await list();
-    await confirmRemoval(shell, 'Delete', path, paths);
+    let paths = await listByLevel(shell, path);
+    if (isDryRun) return yield* plannedSteps(paths.toReversed().map((each) => ({ action: 'delete', path: each })));
+    await confirmRemoval(shell, client, 'Delete', path, paths);
     const total = paths.length;
     let deleted = 0;
     for (let round = 1; ; round++) {
       try {
-        await deleteAll(client, paths, b, (count) => {
-          deleted += count;
-        });
+        await writeAll(
+          client,
+          deletions(paths),
+          (count) => {
+            deleted += count;
+            shell.progress?.show('Deleting', deleted, total);
+          },
+          b,
+        );
         break;
       } catch (error) {
         if (!hasCode(error, Code.NoNode) || round === ROUNDS) throw halfDone(error, b, deleted, total);
         const listed = new Set(paths);
-        paths = ((await unless(Code.NoNode, list())) ?? []).filter((each) => listed.has(each));
+        paths = ((await unless(Code.NoNode, listByLevel(shell, path))) ?? []).filter((each) => listed.has(each));
       }
     }
     yield { text: [], json: { path, deleted } };

@@ -6,6 +6,7 @@ import { command, type Family, flag, type Kind, valued } from '../shell/command.
 import * as kinds from '../shell/kinds.ts';
 import { parseProperties, readTextFile } from '../shell/text-file.ts';
 import { NULL_VALUE } from './read.ts';
+import { ensembleTable, fourLetterWord } from './servers.ts';
 
 /** `version host:port,…` from lines such as `server.1=host:2888:3888:participant;host:2181`. */
 async function clientAddresses(configuration: string): Promise<string> {
@@ -72,7 +73,9 @@ const reconfig = command({
     remove: valued(kinds.text('ids'), 'remove these'),
   },
   examples: ['reconfig -remove 3', 'reconfig -add server.3=zk3:2888:3888;2181'],
-  async *run({ s, v = -1n, file, members, add, remove }, { client }) {
+  async *run({ s, v = -1n, file, members, add, remove }, shell) {
+    const { client } = shell;
+    if (file) shell.assertUnsealed('read files');
     if (!(file || members || add || remove)) throw kinds.usageError('Give -file, -members, -add or -remove');
     if ((file || members) && (add || remove)) {
       throw kinds.usageError(
@@ -96,4 +99,4 @@ const reconfig = command({
   },
 });
 
-export const ensemble: Family = { title: 'Ensemble', commands: [config, reconfig] };
+export const ensemble: Family = { title: 'Ensemble', commands: [ensembleTable, fourLetterWord, config, reconfig] };

@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.ts';
+import { createParents } from '../client/create-parents.ts';
 import { walkAll } from '../client/walk.ts';
 import { OPEN_ACL } from '../protocol/acl.ts';
 import { Code, Failure, unless } from '../protocol/errors.ts';
@@ -52,13 +53,11 @@ class QuotaNodes {
   }
 
   async create(limits: QuotaFigures): Promise<void> {
-    const create = (path: string, figures?: QuotaFigures): Promise<unknown> => {
-      const data = figures ? Buffer.from(formatQuota(figures)) : null;
+    const create = (path: string, figures: QuotaFigures): Promise<unknown> => {
+      const data = Buffer.from(formatQuota(figures));
       return this.client.send(ops.create, { path, data, acl: OPEN_ACL, flags: CreateMode.persistent });
     };
-    for (const folder of lineage(quotaFolder(this.subject))) {
-      if (!(await this.client.exists(folder))) await unless(Code.NodeExists, create(folder));
-    }
+    await createParents(this.client, limitsPath(this.subject));
     await create(limitsPath(this.subject), limits);
     await create(usagePath(this.subject), { count: 0n, bytes: 0n });
   }

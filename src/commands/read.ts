@@ -5,12 +5,14 @@ import { Failure, ZkError } from '../protocol/errors.ts';
 import { call, ops } from '../protocol/ops.ts';
 import { childOf } from '../protocol/paths.ts';
 import type { Stat } from '../protocol/stat.ts';
-import { command, type Exchange, exchange, type Family, flag, optional, required } from '../shell/command.ts';
+import { command, type Exchange, exchange, type Family, flag, optional, required, valued } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
 import { bracketed, type Result, statBlock } from '../shell/result.ts';
 import { hexDump } from './hex-dump.ts';
 import { deprecated, watchWord } from './legacy.ts';
 import { log } from './log.ts';
+import { pathLines } from './survey.ts';
+import { indentJson, saveValue } from './values.ts';
 
 const path = required(kinds.path);
 
@@ -23,13 +25,6 @@ function list(path: string, watch: boolean, withStat: boolean | undefined): Exch
     },
   });
 }
-
-const pathLines = (paths: string[]): Result => ({
-  text: [paths.join('\n')],
-  get json() {
-    return paths.map((each) => ({ path: each }));
-  },
-});
 
 async function hasUnreadable(client: Client, root: string): Promise<boolean> {
   for await (const batch of walk(client, root, { unsorted: true })) if (batch.some(({ error }) => error)) return true;
@@ -82,21 +77,29 @@ const get = command({
     w: flag('watch for the next change to the data'),
     b: flag('show the data as base64'),
     x: flag('show the data as a hex dump'),
+    raw: flag('only the bytes, with no newline after them'),
+    pretty: flag('indent JSON, leaving its numbers and strings as they are'),
+    out: valued(kinds.file, 'write the bytes to a file'),
   },
   args: { path, watch: watchWord(deprecated('get path [watch]', 'get [-s] [-w] path')) },
   examples: ['get /app/config', 'get -s -w /app/config'],
-  run: ({ path, s, w, b, x, watch }) =>
-    exchange({
-      call: call(ops.getData, { path, watch: w === true || watch !== undefined }),
+  run({ path, s, w, b, x, raw, pretty, out, watch }, shell) {
+    const request = call(ops.getData, { path, watch: w === true || watch !== undefined });
+    if ([b || x, raw, pretty, out].filter((form) => form !== undefined).length > 1) {
+      throw kinds.usageError('Give only one of -b, -x, --raw, --pretty and --out');
+    }
+    if (out !== undefined && out !== '-') return saveValue(shell, request, out, s);
+    return exchange({
+      call: request,
       result({ data, stat }) {
+        const json = { path, data, stat };
+        if (raw || out) return { text: [{ line: data ?? '', raw: true }, ...(s ? [{ stat }] : [])], json };
         const value = data ?? NULL_VALUE;
-        const encoded = x ? hexDump(value) : b && value.toString('base64');
-        return {
-          text: [typeof encoded === 'string' ? encoded : { line: value }, statBlock(stat, s)],
-          json: { path, data, stat },
-        };
+        const line = x ? hexDump(value) : b ? value.toString('base64') : (pretty && indentJson(value)) || value;
+        return { text: [{ line }, statBlock(stat, s)], json };
       },
-    }),
+    });
+  },
 });
 
 const stat = command({

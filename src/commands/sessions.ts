@@ -142,19 +142,20 @@ const session = command({
 async function backendAt(address: string, here: Backend): Promise<Backend> {
   if (address.startsWith('/')) return underChroot(here, checkPath(address));
   if (!here.dial) throw new Failure('Unsupported', 'This shell stays on its own tree');
-  return here.dial(address);
+  return here.dial(address, true);
 }
 
 const connect = command({
   name: 'connect',
   summary: 'Open a new session, here or on another server',
-  details: 'An address that is only a path keeps the tree, and takes that path as the chroot.',
+  details: 'An address that is only a path keeps the tree, and takes that path as the chroot. @NAME is a profile.',
   args: { address: optional(kinds.text('host:port')) },
   examples: ['connect', 'connect /app', 'connect zk1:2181,zk2:2181/app'],
   offline: true,
   pivotal: true,
   async *run({ address }, shell) {
     await shell.connect(address ? await backendAt(address, shell.backend) : undefined);
+    if (address) shell.cwd &&= '/';
     shell.announce();
     const { id, timeout } = shell.client.session;
     yield { text: [], json: { session: hex(id), timeout } };

@@ -3,6 +3,7 @@ import { call, ops } from '../protocol/ops.ts';
 import { WatcherType, WatchMode } from '../protocol/watches.ts';
 import { command, exchange, type Family, flag, optional, required, valued } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
+import { wait, watch } from './follow.ts';
 
 const addWatch = command({
   name: 'addWatch',
@@ -61,4 +62,4 @@ const printwatches = command({
   },
 });
 
-export const watches: Family = { title: 'Watches', commands: [addWatch, removewatches, printwatches] };
+export const watches: Family = { title: 'Watches', commands: [watch, wait, addWatch, removewatches, printwatches] };

@@ -1,11 +1,16 @@
+import { createParents } from '../client/create-parents.ts';
 import { type Acl, OPEN_ACL } from '../protocol/acl.ts';
 import { Code, type Failure, hasCode, keeperMessage } from '../protocol/errors.ts';
 import { type Call, CreateMode, call, MAX_TTL, ops } from '../protocol/ops.ts';
-import { command, exchange, type Family, flag, optional, required, valued } from '../shell/command.ts';
+import { command, exchange, type Family, flag, optional, required, valued, type Work } from '../shell/command.ts';
+import { carryOut } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
-import { notice, statBlock } from '../shell/result.ts';
+import { notice, type Result, statBlock } from '../shell/result.ts';
+import type { Shell } from '../shell/shell.ts';
 import { deleteall } from './deleteall.ts';
+import { edit } from './edit.ts';
 import { deprecated, expectedVersion, versionWord } from './legacy.ts';
+import { decodeBase64, fileOption, withValue } from './values.ts';
 
 interface NodeType {
   e?: boolean;
@@ -48,6 +53,11 @@ function createFailure(error: Failure): Failure {
   return error;
 }
 
+async function* withParents(shell: Shell, path: string, work: Work): AsyncGenerator<Result> {
+  await createParents(shell.client, path);
+  yield* carryOut(work, shell);
+}
+
 const create = command({
   name: 'create',
   summary: 'Create a node',
@@ -55,10 +65,16 @@ const create = command({
   options: {
     s: flag("sequential: add the parent's counter to the name"),
     e: flag('ephemeral: the node ends with this session'),
+    p: flag('create missing parents first: persistent, empty and open to all'),
+    file: fileOption,
     c: flag('container: the node ends when its last child is deleted'),
     t: valued(kinds.text('ttl'), 'the node ends once childless and unchanged for so many milliseconds'),
   },
-  args: { path: required(kinds.text('path', 'path')), data: optional(kinds.data), acl: optional(kinds.acl) },
+  args: {
+    path: required(kinds.text('path', 'path')),
+    data: { ...optional(kinds.data), unless: 'file' },
+    acl: optional(kinds.acl),
+  },
   examples: [
     'create /app',
     'create /app/config "timeout = 30"',
@@ -68,22 +84,21 @@ const create = command({
   run(values, shell) {
     checkNodeType(values);
     const path = shell.resolve(values.path, values.s);
-    return exchange({
-      call: createCall(path, values.data ?? null, values.acl ?? OPEN_ACL, values),
-      result: (reply) => ({ text: [notice(`Created ${reply.path}`)], json: { path: reply.path || '/' } }),
-      failure: createFailure,
-    });
+    const work = withValue(shell, values.data ?? null, values.file, (data) =>
+      exchange({
+        call: createCall(path, data, values.acl ?? OPEN_ACL, values),
+        result: (reply) => ({ text: [notice(`Created ${reply.path}`)], json: { path: reply.path || '/' } }),
+        failure: createFailure,
+      }),
+    );
+    return values.p ? withParents(shell, path, work) : work;
   },
 });
 
 function fromBase64(spelled: Buffer): Buffer {
-  const text = spelled.toString();
-  const digits = text.replace(/={1,2}$/, '');
-  const isPadded = digits.length < text.length;
-  if (/[^A-Za-z0-9+/]/.test(digits) || digits.length % 4 === 1 || (isPadded && text.length % 4 !== 0)) {
-    throw kinds.usageError('With -b the data must be base64');
-  }
-  return Buffer.from(digits, 'base64');
+  const data = decodeBase64(spelled.toString().trim());
+  if (!data) throw kinds.usageError('With -b the data must be base64');
+  return data;
 }
 
 const set = command({
@@ -93,14 +108,17 @@ const set = command({
     s: flag('show the new Stat'),
     v: valued(kinds.version, 'only if dataVersion is still this'),
     b: flag('the data is given as base64'),
+    file: fileOption,
   },
-  args: { path: required(kinds.path), data: required(kinds.data), version: versionWord() },
+  args: { path: required(kinds.path), data: { ...required(kinds.data), unless: 'file' }, version: versionWord() },
   examples: ['set /app/config "timeout = 45"', `set -v 1 /app/config '{"timeout": 60}'`],
-  run: ({ path, data, s, v, b, version }) =>
-    exchange({
-      call: call(ops.setData, { path, data: b ? fromBase64(data) : data, version: expectedVersion(v, version) }),
-      result: ({ stat }) => ({ text: [statBlock(stat, s)], json: { path, stat } }),
-    }),
+  run: ({ path, data: typed, file, s, v, b, version }, shell) =>
+    withValue(shell, typed, file, (data) =>
+      exchange({
+        call: call(ops.setData, { path, data: b ? fromBase64(data) : data, version: expectedVersion(v, version) }),
+        result: ({ stat }) => ({ text: [statBlock(stat, s)], json: { path, stat } }),
+      }),
+    ),
 });
 
 const deleteOne = command({
@@ -119,4 +137,4 @@ const deleteOne = command({
     }),
 });
 
-export const writing: Family = { title: 'Write', commands: [create, set, deleteOne, deleteall] };
+export const writing: Family = { title: 'Write', commands: [create, set, deleteOne, deleteall, edit] };

@@ -17,7 +17,7 @@ await build({
   banner: { js: '(function (require, __filename) {' },
   footer: { js: '})' },
   // Large and seldom needed, so they are loaded from node_modules on demand.
-  external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties', 'yaml', 'diff'],
+  external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties', 'yaml', 'diff', 'picomatch'],
   supported: { 'dynamic-import': false },
   logLevel: 'warning',
 });

@@ -49,7 +49,7 @@ export function parseAcl(source: string): Acl {
   return entries;
 }
 
-function parseEntry(entry: string, position: number): AclEntry {
+export function parseEntry(entry: string, position: number): AclEntry {
   const [, scheme, id, spelled] = /^([^:]*):(.*):([^:]*)$/s.exec(entry) ?? [];
   if (spelled === undefined) {
     throw new Refusal('InvalidACL', `ACL entry ${position} does not have the form scheme:id:perm`);

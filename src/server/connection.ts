@@ -5,8 +5,9 @@ import { connectReply, connectRequest, MAX_HANDSHAKE, NO_PASSWORD } from '../pro
 import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
 import type { Link } from '../protocol/link.ts';
 import { MAX_REQUEST, type Op, opByCode, ops, Xid } from '../protocol/ops.ts';
+import { SUPER_USER } from '../protocol/permits.ts';
 import { eventBody, SYNC_CONNECTED } from '../protocol/watches.ts';
-import { type Caller, SUPER_USER, withIdentity } from '../tree/permissions.ts';
+import { type Caller, withIdentity } from '../tree/permissions.ts';
 import { answerWord } from './four-letter-words.ts';
 import { handlers } from './handlers.ts';
 import type { Server } from './server.ts';

@@ -1,10 +1,11 @@
 import { Perm } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { type Call, isCreate, type Op, type Outcome, ops, stepsOf } from '../protocol/ops.ts';
+import { maskDigests, permits } from '../protocol/permits.ts';
 import type { Stat } from '../protocol/stat.ts';
 import { EventType, kindOfWatchMode, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
 import { lifetimeOf, ttlOf } from '../tree/owner.ts';
-import { demand, maskDigests, permits } from '../tree/permissions.ts';
+import { demand } from '../tree/permissions.ts';
 import { prepare } from '../tree/prepare.ts';
 import { type ChangeOf, isFailed } from '../tree/txn.ts';
 import type { Znode } from '../tree/znode.ts';

@@ -1,9 +1,9 @@
 import { Perm } from '../protocol/acl.ts';
 import type { Link } from '../protocol/link.ts';
+import { permits } from '../protocol/permits.ts';
 import { WatchTable } from '../protocol/watches.ts';
 import type { DataTree } from '../tree/data-tree.ts';
 import { type Journal, JournalFullError } from '../tree/journal.ts';
-import { permits } from '../tree/permissions.ts';
 import type { Change } from '../tree/txn.ts';
 import type { Znode } from '../tree/znode.ts';
 import { Connection, type Peer } from './connection.ts';

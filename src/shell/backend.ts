@@ -1,5 +1,7 @@
 import type { SessionOptions } from '../client/session.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
+import type { Endpoint } from '../protocol/link.ts';
+import type { Tone } from './result.ts';
 
 /** Where the tree is. The wiring builds it, so that the shell need not know of servers or sockets. */
 export interface Backend {
@@ -12,8 +14,15 @@ export interface Backend {
   session: SessionOptions;
   /** Why it takes no writes, if it takes none. */
   readOnly?: string;
-  /** The backend at another connect string. */
-  dial?(address: string): Promise<Backend>;
+  /** The colour of its prompt. */
+  colour?: Tone;
+  /**
+   * The backend at another connect string, or at `@profile`. With `isMove` the user is moving the shell there, and
+   * the SASL login goes along as it does in zkCli.
+   */
+  dial?(address: string, isMove?: boolean): Promise<Backend>;
+  /** Other members of the same ensemble, reached in the same way. */
+  endpointsAt?(hosts: string): Promise<readonly Endpoint[]>;
   /** Something that the user must know before trusting what it shows. */
   caveats?: readonly string[];
   /** The transactions that are still on disk, oldest first. */

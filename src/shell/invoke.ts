@@ -39,7 +39,9 @@ export function plan(words: readonly Word[], shell: Shell, { comments, preface, 
   // `classic` leaves it out, as 3.4 did.
   if (notice) preface({ text: [{ line: notice, stderr: true, only: 'modern' }] });
   const values = parseArguments(command, sorted, shell);
-  const work = command.run(values, shell);
+  const work = shell.transaction
+    ? shell.transaction.admit(command, command.run(values, shell))
+    : command.run(values, shell);
   const advice = hint && hintFor(command, sorted);
   if (advice) hint(advice);
   return { command, values, work };
@@ -55,6 +57,11 @@ export async function* perform(words: readonly Word[], shell: Shell): AsyncGener
   const prefaces: Result[] = [];
   const { work } = plan(words, shell, { comments: true, preface: (result) => prefaces.push(result) });
   yield* prefaces;
+  yield* carryOut(work, shell);
+}
+
+/** Any work as a generator, for a command that has something to do first. */
+export async function* carryOut(work: Work, shell: Shell): AsyncGenerator<Result> {
   if (!isExchange(work)) return yield* work;
   const reply = await shell.client.run(work.call).catch((error: Failure) => {
     throw rewordFailure(work, error);

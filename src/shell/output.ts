@@ -50,14 +50,14 @@ class Channel implements Stream {
   }
 
   flush(): void {
-    if (this.pending.length > 0) this.send(this.pending.take());
+    if (this.pending.length > 0 && !this.output.isHeld) this.send(this.pending.take());
   }
 
   private send(bytes: Buffer): void {
     if (this.broken) return;
     this.target ??= (this.fd === 1 ? process.stdout : process.stderr).on('error', () => {});
     const { target, output } = this;
-    if (this.isTerminal) output.beforeTerminalWrite?.();
+    if (this.isTerminal) for (const clear of output.beforeTerminalWrite) clear();
     this.unconfirmed += bytes.length;
     target.write(bytes, (error) => {
       this.unconfirmed -= bytes.length;
@@ -86,9 +86,10 @@ export class Output implements Streams {
   /** Told when the reader falls behind, and when it has caught up. */
   onBlocked: (blocked: boolean) => void = () => {};
   /** Lets the prompt or a progress bar clear its line, and draw it again. */
-  beforeTerminalWrite: (() => void) | undefined;
+  readonly beforeTerminalWrite = new Set<() => void>();
   afterFlush: (() => void) | undefined;
   isBlocked = false;
+  isHeld = false;
   private scheduled = false;
   private last: Channel | undefined;
   private waiters: (() => void)[] = [];
@@ -99,6 +100,18 @@ export class Output implements Streams {
     if (this.scheduled) return;
     this.scheduled = true;
     setImmediate(() => this.flush());
+  }
+
+  /** Keeps what is written off the screen while another program has it. */
+  async holding<T>(use: () => Promise<T>): Promise<T> {
+    this.flush();
+    this.isHeld = true;
+    try {
+      return await use();
+    } finally {
+      this.isHeld = false;
+      this.flush();
+    }
   }
 
   flush(): void {

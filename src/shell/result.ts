@@ -1,6 +1,8 @@
 import type { Stat } from '../protocol/stat.ts';
 
-export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent';
+export const COLOURS = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'] as const;
+
+export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent' | (typeof COLOURS)[number];
 
 /** A piece of text output. A bare string is a line on standard output. */
 export type Piece =

@@ -70,6 +70,7 @@ export class Runner implements ShellListener {
   /** What later lines bring is dropped, as if they had never started. */
   private discarding = false;
   private isQuiet = false;
+  private wasCommandCut = false;
   private characters = 0;
   private writes = 0;
   private waiter: { lines: number; resolve(): void } | undefined;
@@ -106,12 +107,26 @@ export class Runner implements ShellListener {
     await this.until(0);
     const { cut } = this;
     this.isFinished = true;
-    if (!cut || this.isQuiet) return;
+    // For a command such as `watch`, Ctrl-C is the usual way out.
+    const isNoNews = cut instanceof InterruptedError && !this.options.script && !this.wasCommandCut;
+    if (!cut || this.isQuiet || isNoNews) return;
     if (this.options.script)
       cut.message = `${cut instanceof UnansweredError ? cut.reason : cut.message}. ${this.progress}`;
     this.printer.failure(cut, {});
     this.status ||= 1;
     this.lastStatus = 1;
+  }
+
+  /** A run that ends between `begin` and `commit` applies nothing, and fails. */
+  refuseOpenTransaction(): void {
+    if (!this.shell.transaction) return;
+    this.shell.transaction = undefined;
+    this.printer.failure(
+      new Refusal('Transaction', 'The script ended inside a transaction, so nothing after begin was applied'),
+      {},
+    );
+    this.status ||= 1;
+    this.hasRefused = true;
   }
 
   /** Lets what is in flight finish, and sends nothing more. */
@@ -166,7 +181,7 @@ export class Runner implements ShellListener {
     const afters = await Promise.all([...shell.observers.values()].map((observer) => observer.before(planned)));
     const events: Heard[] = [];
     shell.heard = events;
-    shell.sessions.holdEvents();
+    shell.sessions.holdEvents(slot.command === 'session');
     await this.run(slot, planned);
     await this.until(0);
     await shell.sessions.releaseEvents();
@@ -224,6 +239,7 @@ export class Runner implements ShellListener {
     } catch (error) {
       this.settle(slot, asFailure(error), undefined);
     }
+    this.shell.progress?.end();
     if (this.shell.quitting) this.stop();
   }
 
@@ -265,6 +281,8 @@ export class Runner implements ShellListener {
       // A command that was cut short may have put how far it got into its own error.
       if (!step && error instanceof InterruptedError && this.cut instanceof InterruptedError) this.cut = error;
       this.discarding ||= this.options.script === true;
+      this.shell.transaction?.spoil();
+      this.wasCommandCut = true;
       this.cutShort(error);
       return;
     }
@@ -276,6 +294,7 @@ export class Runner implements ShellListener {
       return;
     }
     this.printer.failure(step ? rewordFailure(step, error) : error, slot);
+    this.shell.transaction?.spoil();
     this.lastStatus = exitStatus(error);
     this.status ||= this.lastStatus;
     this.hasRefused ||= error instanceof Refusal;

@@ -7,7 +7,11 @@ export const MASK = '***';
 const ENTRY_END = String.raw`[cdrwa]*(?:,(?:world|auth|digest|ip|sasl|x509):|["']?(?:\s*$|\s(?:-[svR]|#|-?\d+)(?:\s|$)))`;
 
 /** Hides the passwords and hashes in `digest:` and `auth:` ACL entries. Where an entry has no clear end, the rest goes. */
-export function maskAcls(text: string): string {
+export function maskAcls(source: string): string {
+  // zk_shell's addresses can hold a password, so people may type one although zksh refuses it.
+  const text = source.includes('zk://')
+    ? source.replace(/(zk:\/\/[^\s/@:]{1,256}:)[^\s/]{1,256}@/g, `$1${MASK}@`)
+    : source;
   if (!/(?:auth|digest):/i.test(text)) return text;
   // `auth::cdrwa` and `auth:ada:cdrwa` hold no secret.
   const secret = new RegExp(

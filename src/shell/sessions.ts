@@ -28,6 +28,7 @@ export class Sessions {
   /** Why writes are refused, if they are. */
   private readOnly: string | undefined;
   private readonly byName = new Map<string, NamedSession>();
+  private aside: Session[] = [];
   private readonly listener: SessionsListener;
   /** While a line runs, other sessions' events wait here, so that they come out in a fixed order. */
   private held: [WatchEvent, NamedSession][] | undefined;
@@ -78,7 +79,27 @@ export class Sessions {
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all(this.all.map(({ client }) => client.session.close()));
+    await Promise.all(this.inUse.map((session) => session.close()));
+  }
+
+  /** A session for one command's own use, whose watches and requests stay apart from the user's. Close it when done. */
+  async openAside(backend: Backend): Promise<Client> {
+    const { current } = this;
+    const credentials = backend === current.backend ? current.client.session.credentials : backend.session.credentials;
+    const session = new Session({ ...backend.session, credentials });
+    const client = new Client(session, {
+      chroot: backend.chroot,
+      readOnly: backend.readOnly ?? this.readOnly,
+      watcher() {},
+    });
+    this.aside = [...this.aside.filter((each) => each.isAlive), session];
+    await client.open();
+    return client;
+  }
+
+  /** Every session that a running command may be using. */
+  get inUse(): Session[] {
+    return [...this.all.map(({ client }) => client.session), ...this.aside];
   }
 
   refuseWrites(reason: string | undefined): void {
@@ -86,9 +107,10 @@ export class Sessions {
     for (const { client } of this.all) client.options.readOnly ??= reason;
   }
 
-  holdEvents(): void {
+  /** The current session's own events still come as they arrive, unless the line is about the sessions themselves. */
+  holdEvents(includingOwn: boolean): void {
     this.held = [];
-    this.speaker = this.current;
+    this.speaker = includingOwn ? undefined : this.current;
   }
 
   /** A server sends a session's events ahead of any later reply, so a sync on each one brings them all in. */
@@ -98,8 +120,10 @@ export class Sessions {
     const { held = [] } = this;
     this.held = undefined;
     const order = [...this.byName.keys()];
-    for (const entry of held.sort(([, a], [, b]) => order.indexOf(a.name) - order.indexOf(b.name)))
-      this.listener.event(...entry);
+    // A change of state is the cause of the others.
+    const rank = ([{ path }, { name }]: [WatchEvent, NamedSession]): number =>
+      path === null ? -1 : order.indexOf(name);
+    for (const entry of held.sort((a, b) => rank(a) - rank(b))) this.listener.event(...entry);
   }
 
   private create(name: string, backend: Backend): NamedSession {

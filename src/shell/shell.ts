@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
 import { stateEvent } from '../client/session.ts';
@@ -8,7 +9,9 @@ import type { Backend } from './backend.ts';
 import type { CommandTable } from './command-table.ts';
 import { History } from './history.ts';
 import type { Heard, Observer } from './observer.ts';
+import type { ProgressBar } from './progress-bar.ts';
 import { Sessions } from './sessions.ts';
+import type { Transaction } from './transaction.ts';
 import type { Dialect } from './words.ts';
 
 export interface ShellSettings {
@@ -44,8 +47,14 @@ export class Shell {
   history = new History();
   printWatches = true;
   quitting = false;
-  /** Paths may be relative. */
-  isRelative = false;
+  /** Set by `cd`. Until then, a relative path is an error, as in zkCli. */
+  cwd: string | undefined;
+  /** Between `begin` and `commit`. */
+  transaction: Transaction | undefined;
+  /** Only where standard error is a terminal. */
+  progress: ProgressBar | undefined;
+  /** Lets another program have the terminal, where the shell has taken it over. */
+  lendTerminal = <T>(use: () => Promise<T>): Promise<T> => use();
   listener: ShellListener | undefined;
   /** Collects events for the observers while a line runs. */
   heard: Heard[] | undefined;
@@ -77,13 +86,23 @@ export class Shell {
     const { backend, client, name } = this.sessions.current;
     const { areSeveral } = this.sessions;
     const style = this.settings.prompt ?? (backend.embedded ? 'short' : 'full');
-    if (style === 'short') return areSeveral ? `zk(${name})> ` : 'zk> ';
-    return `[zk: ${backend.address}(${client.session.state}) ${areSeveral ? `${name} ` : ''}${this.history.count}] `;
+    const marks = [areSeveral && name, this.transaction && 'txn'].filter(Boolean);
+    if (style === 'short') return `zk${marks.length > 0 ? `(${marks})` : ''}${this.cwd ? `:${this.cwd}` : ''}> `;
+    const words = [
+      `${backend.address}(${client.session.state})`,
+      ...marks,
+      ...(this.cwd ? [this.cwd] : []),
+      this.history.count,
+    ];
+    return `[zk: ${words.join(' ')}] `;
   }
 
   /** A typed path as the client needs it. */
   resolve(path: string, sequential = false): string {
-    return checkPath(path, sequential);
+    if (this.cwd === undefined || path === '' || path[0] === '/') return checkPath(path, sequential);
+    // A sequential name may be nothing but its number.
+    const slash = sequential && path.endsWith('/') ? '/' : '';
+    return checkPath(posix.resolve(this.cwd, path).replace(/^\/$/, slash ? '' : '/') + slash, sequential);
   }
 
   /** Closes the current session, if it is open, and opens a new one in its place. */
@@ -93,7 +112,7 @@ export class Shell {
 
   /** Starts over on another tree, as a new shell would. */
   async restart(backend: Backend): Promise<void> {
-    this.printWatches = true;
+    Object.assign(this, { printWatches: true, cwd: undefined, transaction: undefined });
     await this.sessions.restart(backend);
     for (const service of this.services.values()) await service.follow();
   }
@@ -111,16 +130,21 @@ export class Shell {
       throw new Failure('ConnectionLoss', `Session ${name} has been dropped: type session resume ${name}`);
   }
 
+  /** For commands that reach files, programs or other servers. */
+  assertUnsealed(what: string): void {
+    if (this.backend.sealed) throw new Failure('Unsupported', `A lesson or a replay cannot ${what}`);
+  }
+
   /** Stops the running command: nothing more is sent until `resume`. */
   interrupt(): void {
     this.isInterrupted = true;
-    for (const { client } of this.sessions.all) client.session.interrupt();
+    for (const session of this.sessions.inUse) session.interrupt();
     for (const stop of this.onInterrupt) stop();
   }
 
   resume(): void {
     this.isInterrupted = false;
-    for (const { client } of this.sessions.all) client.session.interrupted = false;
+    for (const session of this.sessions.inUse) session.interrupted = false;
   }
 
   /** Calls `stop` at an interruption, until the returned function is called. */

@@ -21,8 +21,8 @@ export function readSmallFile(file: string, limit = MAX_TEXT_FILE): Buffer {
 }
 
 /** UTF-8 text without its byte-order mark, and with LF line ends. */
-export function readTextFile(file: string): string {
-  const bytes = readSmallFile(file);
+export function readTextFile(file: string, limit?: number): string {
+  const bytes = readSmallFile(file, limit);
   if (!isUtf8(bytes) || bytes.includes(0)) throw cannotRead(file, 'it is not UTF-8 text; save it as UTF-8');
   return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }

@@ -13,7 +13,8 @@ export interface Word {
 /** `zkcli` is zkCli's rule alone: no comments, no `$'…'`, no pasted prompts. */
 export type Dialect = 'zksh' | 'zkcli';
 
-const PASTED_PROMPT = /^[ \t]*(?:zk(?:\([^\s)]*\))?(?::\/[^>]*)?>|\[zk(?:shell)?: [^\]]*(?:\][^\]]*?)*? ?\d+\])(?: |$)/;
+const PASTED_PROMPT =
+  /^[ \t]{0,80}(?:zk(?:\([^\s)]{1,80}\))?(?::\/[^>]{0,1024})?>|\[zk(?:shell)?: .{0,1024}?\d\])(?: |$)/;
 
 export const withoutPrompt = (line: string): string => line.replace(PASTED_PROMPT, '');
 

@@ -1,7 +1,7 @@
 import { formatAcl } from '../protocol/acl.ts';
 import { codeName } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
-import { maskDigests } from '../tree/permissions.ts';
+import { maskDigests } from '../protocol/permits.ts';
 import { type Change, isFailed, type Txn } from '../tree/txn.ts';
 
 type Step = Pick<HistoryEntry, 'operation' | 'path' | 'detail'>;

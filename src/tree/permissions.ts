@@ -1,10 +1,7 @@
-import { BlockList, isIP } from 'node:net';
 import { type Acl, type AclEntry, type Identity, isAnyone, isOpen } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
-
-/** Passes every check. */
-export const SUPER_USER: Identity = { scheme: 'super', id: '' };
+import { parseSubnet, permits } from '../protocol/permits.ts';
 
 /** Who is asking. */
 export interface Caller {
@@ -17,35 +14,6 @@ export function withIdentity(identities: readonly Identity[], added: Identity): 
   if (identities.some(({ scheme, id }) => scheme === added.scheme && id === added.id)) return identities;
   const hashOf = ({ scheme, id }: Identity): number => (Math.imul(37, 629 + stringHash(scheme)) + stringHash(id)) | 0;
   return hashOrder([...identities, added], tableSize(16, identities.length + 2), hashOf);
-}
-
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (address.includes(':') ? 'ipv6' : 'ipv4');
-
-/** `address[/bits]`, or undefined if it is malformed. */
-function parseSubnet(id: string): BlockList | undefined {
-  const [, spelled = '', bits] = /^([^/%]+)(?:\/(\d+))?$/.exec(id) ?? [];
-  // ZooKeeper reads 010.0.0.1 as decimal.
-  const address = spelled.includes(':') ? spelled : spelled.replace(/\b0+(?=\d)/g, '');
-  const width = isIP(address) === 6 ? 128 : 32;
-  if (!isIP(address) || Number(bits) > width) return undefined;
-  const subnet = new BlockList();
-  subnet.addSubnet(address, Number(bits ?? width), familyOf(address));
-  return subnet;
-}
-
-function matches(entry: AclEntry, held: Identity): boolean {
-  if (entry.scheme !== held.scheme) return false;
-  if (entry.id === held.id) return true;
-  if (entry.scheme !== 'ip' || familyOf(entry.id) !== familyOf(held.id)) return false;
-  return parseSubnet(entry.id)?.check(held.id, familyOf(held.id)) ?? false;
-}
-
-/** Whether the ACL grants any of the bits in `perms`. Nothing is inherited. */
-export function permits(acl: Acl, perms: number, identities: readonly Identity[]): boolean {
-  for (const entry of acl) {
-    if (entry.perms & perms && (isAnyone(entry) || identities.some((held) => matches(entry, held)))) return true;
-  }
-  return acl.length === 0 || identities.includes(SUPER_USER);
 }
 
 export function demand(acl: Acl, perms: number, { identities }: Caller): void {
@@ -71,7 +39,3 @@ export function resolveAcl(acl: Acl, { identities }: Caller): Acl {
   if (resolved.length === 0) throw new ZkError(Code.InvalidACL);
   return resolved;
 }
-
-/** Without the admin permission, a reader sees no password hashes. */
-export const maskDigests = (acl: Acl): Acl =>
-  acl.map((entry) => (entry.scheme === 'digest' ? { ...entry, id: entry.id.replace(/:.*/, ':x') } : entry));

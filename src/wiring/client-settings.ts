@@ -32,6 +32,13 @@ export class ClientSettings {
     return settings;
   }
 
+  /** These settings with others on top. */
+  with(more: Iterable<[string, string]>): ClientSettings {
+    const combined = new ClientSettings();
+    for (const [key, value] of [...this.values, ...more]) combined.set(key, value);
+    return combined;
+  }
+
   text(key: string): string | undefined {
     return this.values.get(key) || undefined;
   }

@@ -6,6 +6,7 @@ import { parseAddress } from '../transport/address.ts';
 import { linkPair } from '../transport/in-process.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import type { Tuning } from './backends.ts';
+import { DEFAULT_TIMEOUT } from './options.ts';
 
 const inProcessEndpoint = (server: Server): Endpoint => ({
   name: 'the embedded tree',
@@ -36,9 +37,9 @@ export function memoryBackend(tuning: Tuning, server = new Server(DataTree.fresh
 }
 
 /** A fresh tree for a lesson or a replay. Sessions age only by `clock`, and every address means this tree. */
-export function throwawayBackend(tuning: Tuning): Backend {
+export function throwawayBackend(): Backend {
   const backend: Backend = {
-    ...memoryBackend(tuning, new Server(DataTree.fresh(), { sessionsAgeByClockOnly: true })),
+    ...memoryBackend({ timeout: DEFAULT_TIMEOUT }, new Server(DataTree.fresh(), { sessionsAgeByClockOnly: true })),
     description: 'a throwaway tree',
     sealed: true,
     dial: async (address) => underChroot(backend, parseAddress(address).chroot),

@@ -6,4 +6,7 @@ export const dataFolder = (): string => process.env.ZKSH_HOME || envPaths('zksh'
 
 export const localTreeFolder = (): string => resolve(dataFolder(), 'tree');
 
+export const configFile = (): string =>
+  join(process.env.ZKSH_HOME || envPaths('zksh', { suffix: '' }).config, 'config.yaml');
+
 export const historyFile = (): string => join(dataFolder(), 'history');

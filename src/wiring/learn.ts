@@ -103,7 +103,7 @@ export async function learn(options: Options, context: Context): Promise<number>
   const language = options.lang ?? localeLanguage();
   const catalogue = new Catalogue(language);
   const progress = new Progress(join(dataFolder(), 'lessons.json'));
-  const freshBackend = (): ReturnType<typeof throwawayBackend> => throwawayBackend({ timeout: options.timeout });
+  const freshBackend = (): ReturnType<typeof throwawayBackend> => throwawayBackend();
   const [wanted] = options.words;
 
   if (options.list) {

@@ -1,3 +1,4 @@
+import { SUPER_CREDENTIAL } from '../client/session.ts';
 import { Failure } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { hex } from '../protocol/stat.ts';
@@ -7,7 +8,7 @@ import { cannotRead } from '../shell/text-file.ts';
 import { Archive, type Moment } from '../storage/archive.ts';
 import { describeTxns } from '../storage/describe-txns.ts';
 import { type Journal, JournalFullError } from '../tree/journal.ts';
-import { SUPER_CREDENTIAL, type Tuning } from './backends.ts';
+import type { Tuning } from './backends.ts';
 import { memoryBackend } from './embedded.ts';
 
 export interface OfflineSource {

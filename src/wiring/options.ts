@@ -6,13 +6,15 @@ import { isSubcommand, SUBCOMMANDS, type SubcommandName, wholeNumber } from './s
 
 export interface Options {
   server?: string;
+  profile?: string;
+  config?: string;
   memory?: boolean;
   data?: string;
   open?: string;
   logDir?: string;
   at?: string;
   super?: boolean;
-  timeout: number;
+  timeout?: number;
   r?: boolean;
   waitforconnection?: boolean;
   clientConfiguration?: string;
@@ -47,7 +49,9 @@ export interface Options {
 /** Starts the background process that holds a folder's tree. */
 export const HOST_FLAG = '--host-of';
 
-const BACKENDS = ['server', 'memory', 'data', 'open'];
+const BACKENDS = ['server', 'profile', 'memory', 'data', 'open'];
+
+export const DEFAULT_TIMEOUT = 30000;
 
 const backend = (flags: string, summary: string): Option => {
   const option = new Option(flags, summary);
@@ -70,14 +74,19 @@ function define(): Command {
     .argument('[words...]')
     .optionsGroup('Where the tree is (by default, the local tree, which all your terminals share):')
     .addOption(backend('--server <hosts>', 'ZooKeeper at host[:port],…[/chroot]'))
+    .addOption(backend('--profile <name>', 'a ZooKeeper that the config file describes'))
     .addOption(backend('--memory', 'an embedded tree, fresh, and gone at exit'))
     .addOption(backend('--data <dir>', 'an embedded tree that is kept in a folder'))
     .addOption(backend('--open <path>', "a real server's data folder or snapshot, offline and read-only"))
     .addOption(new Option('--log-dir <dir>', 'with --open: where the transaction logs are, if elsewhere'))
-    .addOption(new Option('--at <zxid|time>', 'the tree as it was then, offline').conflicts(['server', 'memory']))
-    .addOption(new Option('--super', 'pass every ACL of an embedded tree, to undo a lock-out').conflicts('server'))
+    .addOption(
+      new Option('--at <zxid|time>', 'the tree as it was then, offline').conflicts(['server', 'profile', 'memory']),
+    )
+    .addOption(
+      new Option('--super', 'pass every ACL of an embedded tree, to undo a lock-out').conflicts(['server', 'profile']),
+    )
     .optionsGroup('Connecting:')
-    .option('--timeout <ms>', 'the session timeout to ask for', wholeNumber(1, 2 ** 31 - 1), 30000)
+    .option('--timeout <ms>', `the session timeout to ask for (${DEFAULT_TIMEOUT})`, wholeNumber(1, 2 ** 31 - 1))
     .option('--waitforconnection', 'keep trying until the timeout, even if every server refuses')
     .option('-r', 'allow a server that is in read-only mode (this blocks no writes; --read-only does)')
     .option('--client-configuration <file>', 'client settings (TLS, SASL, jute.maxbuffer) as Java properties')
@@ -86,6 +95,7 @@ function define(): Command {
       '--auth <digest:user[:password]>',
       'authenticate at start-up (or set ZKSH_AUTH); a missing password is asked for',
     )
+    .option('--config <file>', 'the file of profiles, if not the usual one')
     .option('--read-only', 'refuse every write')
     .option('--rate <n>', 'at most so many requests a second', wholeNumber(1, 10 ** 7))
     .optionsGroup('Scripts:')

@@ -46,7 +46,7 @@ export async function replay(options: Options, context: Context): Promise<number
   if (options.step && !isatty(0)) throw new Failure('Usage', 'zksh: --step needs a terminal');
   const format = options.format === 'classic' || options.format === 'modern' ? options.format : formatOf(transcript);
 
-  const run = new ShellRun({ ...options, words: [] }, throwawayBackend({ timeout: options.timeout }), context);
+  const run = new ShellRun({ ...options, words: [] }, throwawayBackend(), context);
   const { shell } = run;
   if (!(await run.prepare())) return 1;
   let [played, differing] = [0, 0];

@@ -9,6 +9,7 @@ import type { Paint } from '../shell/formats/terminal.ts';
 import { History } from '../shell/history.ts';
 import { asFailure } from '../shell/invoke.ts';
 import type { Output } from '../shell/output.ts';
+import { ProgressBar } from '../shell/progress-bar.ts';
 import { notice, type Result } from '../shell/result.ts';
 import { Runner, type RunnerOptions } from '../shell/runner.ts';
 import { openInput, runScript } from '../shell/script.ts';
@@ -24,8 +25,8 @@ export function modeOf({ words, file }: Options): Mode {
   return file === undefined && isatty(0) ? 'prompt' : 'script';
 }
 
-const usesLocalTree = ({ server, memory, data, open }: Options): boolean =>
-  (server ?? memory ?? data ?? open) === undefined;
+const usesLocalTree = ({ server, profile, memory, data, open, at }: Options): boolean =>
+  (server ?? profile ?? memory ?? data ?? open ?? at) === undefined;
 
 /** What every mode and subcommand is handed. */
 export interface Context {
@@ -71,6 +72,7 @@ export class ShellRun {
     const init = options.init === undefined ? undefined : openInput(options.init);
     const script = this.mode === 'script' ? openInput(options.file ?? '-') : undefined;
     this.handleOutsideEvents();
+    if (this.context.output.stderr.isTerminal) shell.progress = new ProgressBar(this.context.output);
     try {
       const status = await this.runModes(init, script);
       await this.context.output.drained();
@@ -110,6 +112,7 @@ export class ShellRun {
       await runner.startWords(options.words);
       await runner.finish();
     }
+    runner.refuseOpenTransaction();
     return options.zkcli ? runner.lastStatus || Number(runner.hasRefused) : initStatus || runner.status;
   }
 
@@ -157,6 +160,7 @@ export class ShellRun {
     const file = this.options.init as string;
     const runner = this.newRunner(failuresOnly(this.context.printer, file), { script: true });
     await runScript(input, file, runner, this.shell.backend.session.maxRequest);
+    runner.refuseOpenTransaction();
     this.shell.history = new History();
     // A script that ends in `quit` can still serve as a start.
     if (this.shell.quitting) this.runner = undefined;
@@ -184,6 +188,7 @@ export class ShellRun {
       this.leavePrompt = resolve;
       prompt.run().then(resolve, reject);
     });
+    if (shell.transaction) printer.hint('The open transaction was dropped: nothing of it was applied.');
     return 0;
   }
 
@@ -211,7 +216,9 @@ export class ShellRun {
     for (const [signal, status] of Object.entries(SIGNALS)) {
       process.on(signal, () => (this.forcedStatus ? process.exit(status) : stop(status)));
     }
-    output.onBlocked = (blocked) => this.shell.client.session.setPaused(blocked);
+    output.onBlocked = (blocked) => {
+      for (const session of this.shell.sessions.inUse) session.setPaused(blocked);
+    };
     output.onBroken = (cause) => {
       if (cause) {
         const failure = new Failure('Output', `Cannot write the output: ${cause}`);

@@ -12,7 +12,7 @@ import { readMessage, sendMessage } from './control.ts';
 import { memoryBackend } from './embedded.ts';
 import { publish, TreeHost } from './host.ts';
 import { offlineBackend, openOffline } from './offline.ts';
-import type { Options } from './options.ts';
+import { DEFAULT_TIMEOUT, type Options } from './options.ts';
 import { type Context, ShellRun } from './run-shell.ts';
 
 /** `zksh serve`: offers an embedded tree on a TCP port until it is stopped. */
@@ -38,7 +38,7 @@ class Service {
     const { options } = this;
     if (!options.memory && options.open === undefined && options.at === undefined)
       return this.serveFolder(await treeFolder(options));
-    const [secret, tuning] = [randomBytes(32), { timeout: options.timeout }];
+    const [secret, tuning] = [randomBytes(32), { timeout: DEFAULT_TIMEOUT }];
     const source = { ...options, open: options.open ?? (await treeFolder(options)) };
     const offline = options.memory ? undefined : openOffline(source, secret);
     const server = offline?.server ?? new Server(DataTree.fresh(), { secret });

@@ -22,7 +22,7 @@ export async function startProxy(port, intercept = () => ({})) {
       from.on('error', () => {}).on('close', () => setTimeout(() => to.end(), linger));
     }
   });
-  await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
+  await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve).unref());
   const address = `127.0.0.1:${listener.address().port}`;
   const cut = () => {
     for (const socket of sockets) socket.destroy();
@@ -61,3 +61,15 @@ export function framewise(handle) {
     }
   };
 }
+
+const unimplemented = (client, xid) =>
+  client.end(Buffer.from(`00000010${xid.toString(16).padStart(8, '0')}fffffffffffffffffffffffa`, 'hex'));
+
+/** Acts as a 3.4 server does at the opcodes that came later: by default it says so and hangs up. */
+export const beforeVersion36 =
+  (refuse = unimplemented) =>
+  (client, server) => ({
+    up: framewise((frame, { xid, opcode }) =>
+      opcode > 14 && (opcode < 100 || opcode > 102) ? refuse(client, xid) : server.write(frame),
+    ),
+  });

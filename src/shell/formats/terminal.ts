@@ -30,7 +30,20 @@ export const plain: Paint = (_, text) => text;
 export async function loadPaint(): Promise<Paint> {
   if (process.env.NO_COLOR || process.env.TERM === 'dumb') return plain;
   const { Chalk } = await import('chalk');
-  const { green, red, yellow, dim, bold, cyan } = new Chalk({ level: 1 });
-  const styles = { good: green, bad: red, warn: yellow, dim, strong: bold, accent: cyan };
+  const { red, green, yellow, blue, magenta, cyan, dim, bold } = new Chalk({ level: 1 });
+  const styles = {
+    good: green,
+    bad: red,
+    warn: yellow,
+    dim,
+    strong: bold,
+    accent: cyan,
+    red,
+    green,
+    yellow,
+    blue,
+    magenta,
+    cyan,
+  };
   return (tone, text) => styles[tone](text);
 }

@@ -32,7 +32,7 @@ function orNothing<T>(work: Promise<T>): Promise<T | undefined> {
 
 async function nodeCandidates(typed: string, shell: Shell, command: Command): Promise<Candidates> {
   const { client } = shell;
-  const stem = typed === '' && !shell.isRelative ? '/' : typed.slice(0, typed.lastIndexOf('/') + 1);
+  const stem = typed === '' && shell.cwd === undefined ? '/' : typed.slice(0, typed.lastIndexOf('/') + 1);
   const path = shell.resolve(stem.length > 1 ? stem.slice(0, -1) : stem || '.');
   const isReachable = client.session.isAlive && client.session.state !== 'CONNECTING';
   const listing = isReachable ? await orNothing(client.send(ops.getChildren, { path, watch: false })) : undefined;

@@ -47,7 +47,8 @@ export class Prompt implements ShellListener {
       this.editor?.stepBelow();
       this.editor?.show();
     };
-    output.beforeTerminalWrite = () => this.editor?.hide();
+    output.beforeTerminalWrite.add(() => this.editor?.hide());
+    shell.lendTerminal = (use) => output.holding(() => this.keyboard.lend(use));
     output.afterFlush = () => this.editor?.show(this.isAsking ? undefined : this.promptText());
     shell.listener = this;
     shell.confirm = (question) => this.confirm(question);
@@ -89,7 +90,7 @@ export class Prompt implements ShellListener {
 
   private promptText(): string {
     const text = forTerminal(this.shell.prompt);
-    return `${this.options.paint('accent', text.trimEnd())} `;
+    return `${this.options.paint(this.shell.backend.colour ?? 'accent', text.trimEnd())} `;
   }
 
   private async edit(options: EditorOptions, next: () => Promise<Keys | undefined>): Promise<Edited> {
@@ -129,6 +130,7 @@ export class Prompt implements ShellListener {
   private interrupt(): void {
     const { session } = this.shell.client;
     this.keyboard.clear();
+    this.shell.progress?.end();
     this.screen.write('^C\n');
     if (session.interrupted) session.hangUp('Interrupted');
     else if (this.runner) this.runner.interrupt();
@@ -151,6 +153,7 @@ export class Prompt implements ShellListener {
 
   private async confirm(question: string): Promise<boolean> {
     const prompt = `${this.options.paint('warn', `${forTerminal(question)} [y/N]`)} `;
+    this.shell.progress?.end();
     this.isAsking = true;
     const answer = await this.keyboard.withFreshKeys((next) => this.edit({ prompt }, next));
     this.isAsking = false;

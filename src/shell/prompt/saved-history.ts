@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf } from '../../protocol/errors.ts';
+import { writeWhole } from '../output-file.ts';
 import { maskLine } from '../secrets.ts';
 
 const KEPT_LINES = 1000;
@@ -22,9 +23,7 @@ export class SavedHistory {
       const all = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
       const kept = all.slice(-KEPT_LINES);
       this.lines = kept.toReversed();
-      if (all.length < KEPT_LINES * 2) return;
-      writeFileSync(`${file}.${process.pid}`, `${kept.join('\n')}\n`, PRIVATE);
-      renameSync(`${file}.${process.pid}`, file);
+      if (all.length >= KEPT_LINES * 2) writeWhole(file, `${kept.join('\n')}\n`);
     });
   }
 

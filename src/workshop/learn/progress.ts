@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, Failure } from '../../protocol/errors.ts';
+import { writeWhole } from '../../shell/output-file.ts';
 import { readTextFile } from '../../shell/text-file.ts';
 
 const FORMAT = 1;
@@ -30,13 +31,10 @@ export class Progress {
     try {
       const lessons = Object.fromEntries(this.read().set(id, progress));
       mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${this.file}.${process.pid}`, `${JSON.stringify({ format: FORMAT, lessons }, null, 2)}\n`, {
-        flush: true,
-      });
-      renameSync(`${this.file}.${process.pid}`, this.file);
+      writeWhole(this.file, `${JSON.stringify({ format: FORMAT, lessons }, null, 2)}\n`);
       return undefined;
     } catch (error) {
-      return `Your progress could not be saved in ${this.file}: ${causeOf(error)}`;
+      return `Your progress could not be saved: ${causeOf(error)}`;
     }
   }
 

@@ -1,6 +1,5 @@
 import { Client } from '../../client/client.ts';
-import { Session } from '../../client/session.ts';
-import { SUPER_SCHEME } from '../../protocol/acl.ts';
+import { Session, SUPER_CREDENTIAL } from '../../client/session.ts';
 import { pathOf } from '../../protocol/ops.ts';
 import type { Backend } from '../../shell/backend.ts';
 import { isExchange } from '../../shell/command.ts';
@@ -32,14 +31,11 @@ export class Stage {
     const old = { backend: this.backend, inspector: this.inspector };
     const backend = this.freshBackend();
     await this.unseen(async () => {
-      this.inspector = new Client(
-        new Session({ ...backend.session, credentials: [{ scheme: SUPER_SCHEME, credentials: null }] }),
-        {
-          chroot: '/',
-          readOnly: 'the inspector only looks',
-          watcher: () => {},
-        },
-      );
+      this.inspector = new Client(new Session({ ...backend.session, credentials: [SUPER_CREDENTIAL] }), {
+        chroot: '/',
+        readOnly: 'the inspector only looks',
+        watcher: () => {},
+      });
       await this.inspector.open();
       await shell.restart(backend);
       await old.inspector?.session.close();

@@ -20,7 +20,11 @@ steps:
   - task:
       en: Which transaction last wrote the data of /shop/tea? Store its zxid with set /answer ZXID.
       zh: 最近一次写入 /shop/tea 数据的是哪个事务？用 set /answer ZXID 存下它的 zxid。
-    hint: { en: "The m in mZxid is for modified. Copy the value, 0x and all.", zh: mZxid 的 m 表示 modified（修改）。连同 0x 一起抄下来。 }
+    hint:
+      {
+        en: "The m in mZxid is for modified. Copy the value, 0x and all.",
+        zh: mZxid 的 m 表示 modified（修改）。连同 0x 一起抄下来。,
+      }
     solution: set /answer 0x5
     goal: [{ node: /answer, answers: mZxid /shop/tea }]
     takeaway:

@@ -29,7 +29,11 @@ steps:
   - task:
       en: Finish the second sale properly. Read again, take three off what you find, and write that at the version that you found.
       zh: 正确地完成第二笔交易：重新读取，在读到的值上减三，再按读到的版本写回。
-    hint: { en: "get -s shows 9 at version 1, so write 6 with -v 1.", zh: get -s 显示值为 9、版本为 1，所以用 -v 1 写入 6。 }
+    hint:
+      {
+        en: "get -s shows 9 at version 1, so write 6 with -v 1.",
+        zh: get -s 显示值为 9、版本为 1，所以用 -v 1 写入 6。,
+      }
     solution: set -v 1 /stock 6
     goal: [{ node: /stock, data: 6 }]
     takeaway:

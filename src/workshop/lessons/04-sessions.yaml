@@ -6,7 +6,11 @@ steps:
   - task:
       en: Open a second session with session new b. In it, create the ephemeral node /online with create -e.
       zh: 用 session new b 打开第二个会话，并在其中用 create -e 创建临时节点 /online。
-    hint: { en: "session new b, then create -e /online. The prompt shows which session you are in.", zh: 先 session new b，再 create -e /online。提示符会显示当前会话。 }
+    hint:
+      {
+        en: "session new b, then create -e /online. The prompt shows which session you are in.",
+        zh: 先 session new b，再 create -e /online。提示符会显示当前会话。,
+      }
     solution: |
       session new b
       create -e /online
@@ -46,11 +50,16 @@ steps:
       clock +10s
       session resume b
     goal: [{ session: b, state: connected }, { node: /online, owner: b }]
-    takeaway: { en: "Back within its timeout, the session has kept everything.", zh: 在超时之前回来，会话的一切都还在。 }
+    takeaway:
+      { en: "Back within its timeout, the session has kept everything.", zh: 在超时之前回来，会话的一切都还在。 }
   - task:
       en: Drop b again, and this time let more than its 30 seconds pass. Then try to resume it.
       zh: 再次断开 b，这次让时间过去 30 秒以上，然后试着恢复它。
-    hint: { en: "session drop b, clock +31s, session resume b.", zh: 依次执行 session drop b、clock +31s、session resume b。 }
+    hint:
+      {
+        en: "session drop b, clock +31s, session resume b.",
+        zh: 依次执行 session drop b、clock +31s、session resume b。,
+      }
     solution: |
       session drop b
       clock +31s
@@ -62,7 +71,11 @@ steps:
   - task:
       en: A clean exit needs no waiting. Open session c, create the ephemeral /brief in it, and end it with session close c.
       zh: 正常退出不需要等待。打开会话 c，在其中创建临时节点 /brief，再用 session close c 结束它。
-    hint: { en: "session new c, create -e /brief, session close c.", zh: 依次执行 session new c、create -e /brief、session close c。 }
+    hint:
+      {
+        en: "session new c, create -e /brief, session close c.",
+        zh: 依次执行 session new c、create -e /brief、session close c。,
+      }
     solution: |
       session new c
       create -e /brief

@@ -12,7 +12,8 @@ steps:
       create -s /tickets/t-
       create -s /tickets/t-
     goal: [{ node: /tickets/t-#, count: 2+ }]
-    takeaway: { en: The reply tells you the name that you got. Keep it., zh: 返回结果会告诉你得到的名字，要把它记下来。 }
+    takeaway:
+      { en: The reply tells you the name that you got. Keep it., zh: 返回结果会告诉你得到的名字，要把它记下来。 }
   - task:
       en: Delete the newest ticket, then take another. Guess its number first.
       zh: 删除最新的那张号，再领一张。先猜猜它的编号。

@@ -7,7 +7,8 @@ steps:
   - task:
       en: Read /news and leave a watch, with get -w. Then open session b with session new b, and change /news from there.
       zh: 用 get -w 读取 /news 并留下监听。再用 session new b 打开会话 b，在那里修改 /news。
-    hint: { en: "get -w /news, session new b, set /news one.", zh: 依次执行 get -w /news、session new b、set /news one。 }
+    hint:
+      { en: "get -w /news, session new b, set /news one.", zh: 依次执行 get -w /news、session new b、set /news one。 }
     solution: |
       get -w /news
       session new b
@@ -39,7 +40,11 @@ steps:
   - task:
       en: Get a NodeCreated event for /alert, which does not exist yet. Only stat -w can watch an absent node.
       zh: /alert 还不存在，想办法收到它的 NodeCreated 事件。只有 stat -w 能监听不存在的节点。
-    hint: { en: "stat -w /alert reports an error, but the watch is set. Then create the node.", zh: stat -w /alert 会报错，但监听已经设置好了。然后创建这个节点。 }
+    hint:
+      {
+        en: "stat -w /alert reports an error, but the watch is set. Then create the node.",
+        zh: stat -w /alert 会报错，但监听已经设置好了。然后创建这个节点。,
+      }
     solution: |
       stat -w /alert
       create /alert

@@ -7,7 +7,11 @@ steps:
   - task:
       en: getAcl /notice shows the default, world:anyone:cdrwa. Use setAcl PATH ACL to leave everyone only r and a. Then try to write to it.
       zh: getAcl /notice 显示默认值 world:anyone:cdrwa。用 setAcl 路径 ACL 只给所有人保留 r 和 a，然后试着写入它。
-    hint: { en: "setAcl /notice world:anyone:ra, then set /notice x.", zh: 先 setAcl /notice world:anyone:ra，再 set /notice x。 }
+    hint:
+      {
+        en: "setAcl /notice world:anyone:ra, then set /notice x.",
+        zh: 先 setAcl /notice world:anyone:ra，再 set /notice x。,
+      }
     solution: |
       setAcl /notice world:anyone:ra
       set /notice x
@@ -29,7 +33,11 @@ steps:
   - task:
       en: Create /vault/note with no ACL of its own. Then open session eve with session new eve, and try to read both /vault and /vault/note.
       zh: 创建 /vault/note，不指定 ACL。然后用 session new eve 打开会话 eve，分别试着读取 /vault 和 /vault/note。
-    hint: { en: Create the child before you switch. One get fails and the other works., zh: 先创建子节点再切换会话。两次 get 一次失败，一次成功。 }
+    hint:
+      {
+        en: Create the child before you switch. One get fails and the other works.,
+        zh: 先创建子节点再切换会话。两次 get 一次失败，一次成功。,
+      }
     solution: |
       create /vault/note 1234
       session new eve
@@ -45,7 +53,11 @@ steps:
     hint: { en: It is meant to fail., zh: 这一步本来就该失败。 }
     solution: delete /vault/note
     goal: [{ ran: delete, path: /vault/note, result: NoAuth }]
-    takeaway: { en: "Creating and deleting are changes to the parent, so the parent's ACL decides.", zh: 创建和删除改变的是父节点，所以由父节点的 ACL 决定。 }
+    takeaway:
+      {
+        en: "Creating and deleting are changes to the parent, so the parent's ACL decides.",
+        zh: 创建和删除改变的是父节点，所以由父节点的 ACL 决定。,
+      }
   - task:
       en: The ip scheme goes by where a client connects from; whoami shows your address. Create /lan, with any data, so that only 10.0.0.0/8 has the permission r. Then try to read it.
       zh: ip 策略按客户端的来源地址判断，whoami 可以看到你的地址。创建 /lan（数据随意），只给 10.0.0.0/8 读权限 r，然后试着读取它。

@@ -15,7 +15,11 @@ steps:
       connect localhost:2181/shop
       ls /
     goal: [{ session: app, chroot: /shop }, { ran: ls|tree, path: /shop, session: app }]
-    takeaway: { en: "It sees config, and neither /shop nor /zookeeper.", zh: 它只看到 config，看不到 /shop，也看不到 /zookeeper。 }
+    takeaway:
+      {
+        en: "It sees config, and neither /shop nor /zookeeper.",
+        zh: 它只看到 config，看不到 /shop，也看不到 /zookeeper。,
+      }
   - task:
       en: In app, create /orders. Then switch with session use main, and read that same node with get.
       zh: 在 app 中创建 /orders。然后用 session use main 切换，用 get 读取同一个节点。
@@ -31,7 +35,8 @@ steps:
   - task:
       en: In app, connect to localhost:2181/blog, which does not exist, and try ls /. Then make it work, by creating /blog from main, and list it from app.
       zh: 在 app 中连接到并不存在的 localhost:2181/blog，试试 ls /。然后在 main 中创建 /blog 解决问题，再回到 app 列出它。
-    hint: { en: Switch with session use app and session use main., zh: 用 session use app 和 session use main 来回切换。 }
+    hint:
+      { en: Switch with session use app and session use main., zh: 用 session use app 和 session use main 来回切换。 }
     solution: |
       session use app
       connect localhost:2181/blog

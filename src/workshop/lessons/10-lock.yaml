@@ -11,7 +11,11 @@ steps:
   - task:
       en: The simplest lock is one ephemeral node. Take /simple as a. Then try to take it as b.
       zh: 最简单的锁就是一个临时节点。以 a 的身份创建 /simple 拿到锁，再以 b 的身份试着创建它。
-    hint: { en: "create -e /simple, session use b, create -e /simple.", zh: 依次执行 create -e /simple、session use b、create -e /simple。 }
+    hint:
+      {
+        en: "create -e /simple, session use b, create -e /simple.",
+        zh: 依次执行 create -e /simple、session use b、create -e /simple。,
+      }
     solution: |
       create -e /simple
       session use b
@@ -23,7 +27,11 @@ steps:
   - task:
       en: Have a, then b, then c each join the line, with create -e -s /lock/n-.
       zh: 让 a、b、c 依次用 create -e -s /lock/n- 排队。
-    hint: { en: "Start with session use a. If the order goes wrong, type retry.", zh: 先执行 session use a。如果顺序错了，输入 retry 重来。 }
+    hint:
+      {
+        en: "Start with session use a. If the order goes wrong, type retry.",
+        zh: 先执行 session use a。如果顺序错了，输入 retry 重来。,
+      }
     solution: |
       session use a
       create -e -s /lock/n-
@@ -35,11 +43,19 @@ steps:
       - { node: /lock/n-0000000000, owner: a }
       - { node: /lock/n-0000000001, owner: b }
       - { node: /lock/n-0000000002, owner: c }
-    takeaway: { en: "Each now runs ls /lock. The lowest number holds the lock, and that is a.", zh: 接着各自执行 ls /lock，编号最小的持有锁，也就是 a。 }
+    takeaway:
+      {
+        en: "Each now runs ls /lock. The lowest number holds the lock, and that is a.",
+        zh: 接着各自执行 ls /lock，编号最小的持有锁，也就是 a。,
+      }
   - task:
       en: Have c and b each watch only the node just ahead of its own, with stat -w.
       zh: 让 c 和 b 各自用 stat -w 只监听排在自己前面的那一个节点。
-    hint: { en: "c watches /lock/n-0000000001, and b watches /lock/n-0000000000.", zh: c 监听 /lock/n-0000000001，b 监听 /lock/n-0000000000。 }
+    hint:
+      {
+        en: "c watches /lock/n-0000000001, and b watches /lock/n-0000000000.",
+        zh: c 监听 /lock/n-0000000001，b 监听 /lock/n-0000000000。,
+      }
     solution: |
       stat -w /lock/n-0000000001
       session use b

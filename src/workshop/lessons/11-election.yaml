@@ -25,7 +25,11 @@ steps:
     hint: { en: "ls /election, then get the first node.", zh: 先 ls /election，再 get 第一个节点。 }
     solution: get /election/n-0000000000
     goal: [{ ran: get, path: /election/n-0000000000 }]
-    takeaway: { en: "Everyone sees the same list, so everyone agrees without a vote.", zh: 大家看到的是同一份列表，所以不用投票就能达成一致。 }
+    takeaway:
+      {
+        en: "Everyone sees the same list, so everyone agrees without a vote.",
+        zh: 大家看到的是同一份列表，所以不用投票就能达成一致。,
+      }
   - task:
       en: b already watches the leader's node. As c, watch the candidate just ahead of you, with stat -w.
       zh: b 已经在监听主节点。请以 c 的身份，用 stat -w 监听排在你前面的候选者。
@@ -35,12 +39,20 @@ steps:
   - task:
       en: b crashes (session expire b), and c wakes. Is c the leader now? Look at the list, and set the watch that c needs next.
       zh: b 崩溃了（session expire b），c 被唤醒。c 现在是主节点吗？查看列表，并设置 c 接下来需要的监听。
-    hint: { en: "a is still ahead, so c watches /election/n-0000000000.", zh: a 仍排在前面，所以 c 要监听 /election/n-0000000000。 }
+    hint:
+      {
+        en: "a is still ahead, so c watches /election/n-0000000000.",
+        zh: a 仍排在前面，所以 c 要监听 /election/n-0000000000。,
+      }
     solution: |
       session expire b
       stat -w /election/n-0000000000
     goal: [{ node: /election/n-0000000001, count: 0 }, { session: c, watches: data /election/n-0000000000 }]
-    takeaway: { en: Being woken is not being elected. Always look at the list again., zh: 被唤醒不等于当选，一定要重新查看列表。 }
+    takeaway:
+      {
+        en: Being woken is not being elected. Always look at the list again.,
+        zh: 被唤醒不等于当选，一定要重新查看列表。,
+      }
   - task:
       en: Now the leader loses its network. Use session drop a, and move the clock until c takes over.
       zh: 现在主节点断网了。执行 session drop a，再拨快时钟，直到 c 接任。

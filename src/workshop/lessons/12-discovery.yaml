@@ -20,18 +20,30 @@ steps:
       session use main
       ls -w /web
     goal: [{ session: main, watches: child /web|persistent /web|recursive /web }]
-    takeaway: { en: "Reading and watching are one step, so no change can slip in between them.", zh: 读取和监听是同一步完成的，中间不会漏掉变化。 }
+    takeaway:
+      {
+        en: "Reading and watching are one step, so no change can slip in between them.",
+        zh: 读取和监听是同一步完成的，中间不会漏掉变化。,
+      }
   - task:
       en: A second server starts. Register /web/two from a new session, two. Then, as the caller, read the new list and watch it again.
       zh: 第二台服务器上线。在新会话 two 中注册 /web/two。然后以调用方的身份读取新名单，并再次监听。
-    hint: { en: The watch is used up once it fires. Go back to main and repeat ls -w /web., zh: 监听触发后就失效了。回到 main，再执行一次 ls -w /web。 }
+    hint:
+      {
+        en: The watch is used up once it fires. Go back to main and repeat ls -w /web.,
+        zh: 监听触发后就失效了。回到 main，再执行一次 ls -w /web。,
+      }
     solution: |
       session new two
       create -e /web/two 10.0.0.2:80
       session use main
       ls -w /web
     goal: [{ node: /web/two, owner: two }, { session: main, watches: child /web|persistent /web|recursive /web }]
-    takeaway: { en: "The caller spreads its requests over the list, which is load balancing.", zh: 调用方把请求分摊到名单里的各台服务器上，这就是负载均衡。 }
+    takeaway:
+      {
+        en: "The caller spreads its requests over the list, which is load balancing.",
+        zh: 调用方把请求分摊到名单里的各台服务器上，这就是负载均衡。,
+      }
   - task:
       en: Server one hangs. Use session drop one, and let time pass with clock until the caller hears of it.
       zh: 服务器 one 卡死了。执行 session drop one，再用 clock 让时间流逝，直到调用方得到通知。

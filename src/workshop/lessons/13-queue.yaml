@@ -11,7 +11,11 @@ steps:
   - task:
       en: Add two jobs with the prefix /queue/job-, first wash and then dry. They must outlive the producer.
       zh: 以 /queue/job- 为前缀添加两个任务，数据先是 wash，后是 dry。生产者退出后它们也必须保留。
-    hint: { en: "Sequential but not ephemeral: create -s /queue/job- wash", zh: 顺序节点，但不是临时节点：create -s /queue/job- wash }
+    hint:
+      {
+        en: "Sequential but not ephemeral: create -s /queue/job- wash",
+        zh: 顺序节点，但不是临时节点：create -s /queue/job- wash,
+      }
     solution: |
       create -s /queue/job- wash
       create -s /queue/job- dry
@@ -19,7 +23,11 @@ steps:
   - task:
       en: As worker a, find the oldest job, read it, and claim it by deleting it.
       zh: 以工作者 a 的身份找到最早的任务，读取它，再通过删除来认领它。
-    hint: { en: "session use a, ls /queue, then get and delete the lowest number.", zh: 先 session use a、ls /queue，再对编号最小的节点执行 get 和 delete。 }
+    hint:
+      {
+        en: "session use a, ls /queue, then get and delete the lowest number.",
+        zh: 先 session use a、ls /queue，再对编号最小的节点执行 get 和 delete。,
+      }
     solution: |
       session use a
       get /queue/job-0000000000

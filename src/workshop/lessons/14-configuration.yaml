@@ -17,7 +17,11 @@ steps:
   - task:
       en: As the operator, change the host to db2. Then, as app, pick up the new value and stay subscribed.
       zh: 以运维人员的身份把 host 改成 db2。再以 app 的身份读到新值，并保持订阅。
-    hint: { en: "After the event, app repeats get -w /config/host.", zh: 收到事件后，app 要再执行一次 get -w /config/host。 }
+    hint:
+      {
+        en: "After the event, app repeats get -w /config/host.",
+        zh: 收到事件后，app 要再执行一次 get -w /config/host。,
+      }
     solution: |
       session use main
       set /config/host db2
@@ -30,7 +34,11 @@ steps:
   - task:
       en: The database moves to db3, port 6432. The two values must never be seen half changed. As the operator, type begin, both set commands, and commit.
       zh: 数据库迁移到 db3，端口改为 6432。这两个值不能出现只改了一半的状态。以运维人员的身份依次输入 begin、两条 set 和 commit。
-    hint: { en: Switch session before begin. Nothing is sent until commit., zh: 先切换会话再 begin。commit 之前什么都不会发送。 }
+    hint:
+      {
+        en: Switch session before begin. Nothing is sent until commit.,
+        zh: 先切换会话再 begin。commit 之前什么都不会发送。,
+      }
     solution: |
       session use main
       begin
@@ -44,7 +52,8 @@ steps:
   - task:
       en: Only the operator should change the host. As main, log in with addauth digest ops:secret, and give /config/host the ACL auth::cdrwa,world:anyone:r. Then check that app cannot write to it.
       zh: 只有运维人员才应该修改 host。以 main 的身份执行 addauth digest ops:secret，把 /config/host 的 ACL 设为 auth::cdrwa,world:anyone:r，再验证 app 不能写入。
-    hint: { en: "Use setAcl, then session use app, and try a set.", zh: 先 setAcl，再 session use app，然后试一次 set。 }
+    hint:
+      { en: "Use setAcl, then session use app, and try a set.", zh: 先 setAcl，再 session use app，然后试一次 set。 }
     solution: |
       addauth digest ops:secret
       setAcl /config/host auth::cdrwa,world:anyone:r

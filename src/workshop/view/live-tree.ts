@@ -1,5 +1,4 @@
-import { Client } from '../../client/client.ts';
-import { Session } from '../../client/session.ts';
+import type { Client } from '../../client/client.ts';
 import type { WatchEvent } from '../../client/watches.ts';
 import { ops } from '../../protocol/ops.ts';
 import { hex } from '../../protocol/stat.ts';
@@ -37,18 +36,14 @@ export class LiveTree {
 
   /** Opens a session on the shell's tree, with the identities that the shell's session has now. */
   async open(): Promise<void> {
-    const { backend, client: own } = this.shell;
+    const { backend, sessions } = this.shell;
     await this.close();
-    const session = new Session({ ...backend.session, credentials: own.session.credentials });
-    this.client = new Client(session, {
-      chroot: backend.chroot,
-      readOnly: 'the view only looks',
-      watcher: (event) => this.hear(event),
-    });
+    this.client = await sessions.openAside(backend);
     this.pictures = new Pictures(this.client, backend.embedded);
     this.title = backend.embedded ? backend.description.replace(/ \(.*/, '') : backend.address;
-    await this.client.open();
-    const watching = this.client.send(ops.addWatch, { path: '/', mode: WatchMode.recursive });
+    const watcher = this.client.relay((event) => this.hear(event));
+    const watching = this.client.send(ops.addWatch, { path: '/', mode: WatchMode.recursive }, watcher);
+    // The stand-in for older servers would have to watch every node, opened or not.
     this.hasFeed = await watching.then(
       () => true,
       () => false,
@@ -63,7 +58,7 @@ export class LiveTree {
     const names = this.shell.sessions.all.map(({ name, client }) => [hex(client.session.id), name]);
     const frame = { title: this.title, hasFeed: this.hasFeed, sessionNames: Object.fromEntries(names) };
     const { session } = this.client;
-    if (session.hasExpired || this.reopening) this.reopen();
+    if (session.hasExpired) this.reopen();
     if (!session.state.startsWith('CONNECTED')) return { ...frame, connected: false };
     const [root, details] = await Promise.all([
       this.pictures.tree(request),
@@ -74,9 +69,7 @@ export class LiveTree {
 
   private reopen(): void {
     this.reopening ??= this.open()
-      .catch(() => {
-        this.client.session.hasExpired = true;
-      })
+      .catch(() => {})
       .finally(() => {
         this.reopening = undefined;
       });

@@ -1,0 +1,23 @@
+import { digestId, type Identity, SUPER_SCHEME } from '../protocol/acl.ts';
+import { ops } from '../protocol/ops.ts';
+import { SUPER_USER } from '../protocol/permits.ts';
+import type { Client } from './client.ts';
+import { UnsupportedError } from './errors.ts';
+
+/** Who a session is, as ACLs name it. Before 3.7 a server does not say, so only its logins are known. */
+export async function identitiesOf(client: Client): Promise<Identity[]> {
+  const { credentials, options } = client.session;
+  const { identities = [] } = await client.send(ops.whoAmI, {}).catch((error: unknown) => {
+    if (error instanceof UnsupportedError)
+      return { identities: options.sasl && [{ scheme: 'sasl', user: options.sasl.username }] };
+    throw error;
+  });
+  const told = identities
+    .filter(({ scheme }) => scheme !== 'digest')
+    .map(({ scheme, user }) => (scheme === 'super' ? SUPER_USER : { scheme, id: user }));
+  const own = credentials.flatMap(({ scheme, credentials: secret }) => {
+    if (scheme === SUPER_SCHEME) return SUPER_USER;
+    return scheme === 'digest' && secret ? { scheme, id: digestId(secret) } : [];
+  });
+  return [...own, ...told];
+}

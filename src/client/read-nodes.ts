@@ -1,0 +1,76 @@
+import type { Acl } from '../protocol/acl.ts';
+import { Code, type Failure, hasCode, ZkError } from '../protocol/errors.ts';
+import { call, ops } from '../protocol/ops.ts';
+import type { Stat } from '../protocol/stat.ts';
+import type { Client } from './client.ts';
+import type { Visit } from './walk.ts';
+
+export interface NodeInfo {
+  path: string;
+  depth: number;
+  /** Set, and the rest missing, if the node may not be read. */
+  error: Failure | undefined;
+  stat: Stat;
+  data: Buffer | null;
+  acl: Acl;
+}
+
+export interface Wants {
+  data?: boolean;
+  acl?: boolean;
+}
+
+const GROUP = 32;
+/** Enough to keep the session's window of values full, and no more, since any of them may be 1 MB. */
+const GROUPS_AHEAD = 4;
+/** Above this, asking for a Stat alone beats a multiRead that brings the value along. */
+const LARGE_VALUE = 8 * 1024;
+
+/** Adds each visited node's Stat, and what else is wanted, in the walk's order. A node that has vanished is left out. */
+export async function* readNodes(
+  client: Client,
+  visits: AsyncIterable<Visit[]>,
+  wants: Wants = {},
+): AsyncGenerator<NodeInfo[]> {
+  const ahead: Promise<NodeInfo[]>[] = [];
+  let statOnly = false;
+
+  const read = (group: Visit[]): Promise<NodeInfo[]> =>
+    new Promise((resolve) => {
+      const nodes = group.map(({ path, depth, error }) => ({ path, depth, error }) as NodeInfo);
+      let due = nodes.length * (wants.acl ? 2 : 1);
+      const into = (node: NodeInfo) => (error: Failure | undefined, reply: Partial<NodeInfo>) => {
+        if (error) node.error ??= error;
+        else if (reply.acl) node.acl = reply.acl;
+        else {
+          node.stat = reply.stat as Stat;
+          node.data = reply.data ?? null;
+        }
+        if (--due === 0) resolve(nodes);
+      };
+      // All of one kind together, so that the values share a multiRead.
+      for (const node of nodes)
+        client.submit(call(statOnly ? ops.exists : ops.getData, { path: node.path, watch: false }), into(node));
+      if (wants.acl) for (const node of nodes) client.submit(call(ops.getAcl, { path: node.path }), into(node));
+    });
+
+  async function next(): Promise<NodeInfo[]> {
+    const nodes = await (ahead.shift() as Promise<NodeInfo[]>);
+    let bytes = 0;
+    for (const { error, stat } of nodes) {
+      if (error && !(error instanceof ZkError && (error.code === Code.NoNode || error.code === Code.NoAuth)))
+        throw error;
+      bytes += stat?.dataLength ?? 0;
+    }
+    statOnly = !wants.data && bytes > nodes.length * LARGE_VALUE;
+    return nodes.filter(({ error }) => !hasCode(error, Code.NoNode));
+  }
+
+  for await (const batch of visits) {
+    for (let start = 0; start < batch.length; start += GROUP) {
+      ahead.push(read(batch.slice(start, start + GROUP)));
+      if (ahead.length > GROUPS_AHEAD) yield await next();
+    }
+  }
+  while (ahead.length > 0) yield await next();
+}

@@ -1,0 +1,83 @@
+import { isUtf8 } from 'node:buffer';
+import { runInNewContext } from 'node:vm';
+import type { NodeInfo } from '../client/read-nodes.ts';
+import { causeOf, Failure, systemCode } from '../protocol/errors.ts';
+import { command, flag, optional, required } from '../shell/command.ts';
+import * as kinds from '../shell/kinds.ts';
+import type { Result } from '../shell/result.ts';
+import { pathLines, Survey } from './survey.ts';
+
+/** Values are searched in lots, each under a time limit, since a pattern can backtrack without end. */
+const LOT = { nodes: 4096, bytes: 4 * 1024 * 1024, ms: 2000 };
+
+interface Match {
+  path: string;
+  /** Missing for data that is not text. */
+  text?: string;
+  lineNumber?: number;
+}
+
+function compile(pattern: string, isFixed: boolean | undefined, ignoresCase: boolean | undefined): RegExp {
+  try {
+    return new RegExp(isFixed ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern, ignoresCase ? 'i' : '');
+  } catch (error) {
+    throw kinds.usageError(`${causeOf(error)}. -F searches for plain text`);
+  }
+}
+
+function matchesIn({ path, data }: NodeInfo, pattern: RegExp): Match[] {
+  if (!data) return [];
+  const whole = data.toString();
+  const lines = whole.includes('\n') ? whole.replace(/\r?\n$/, '').split(/\r?\n/) : [whole];
+  const found = lines.flatMap((text, i) => (pattern.test(text) ? { path, text, lineNumber: i + 1 } : []));
+  return found.length === 0 || (isUtf8(data) && !data.includes(0)) ? found : [{ path }];
+}
+
+function search(lot: NodeInfo[], pattern: RegExp, pathsOnly: boolean | undefined): Result {
+  let matches: Match[];
+  try {
+    matches = runInNewContext(
+      'run()',
+      { run: () => lot.flatMap((node) => matchesIn(node, pattern)) },
+      { timeout: LOT.ms },
+    );
+  } catch (error) {
+    if (systemCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new Failure(
+      'TooSlow',
+      `The pattern took over ${LOT.ms / 1000} s on the values from ${lot[0].path} on; simplify it, or use -F`,
+    );
+  }
+  if (pathsOnly) return pathLines([...new Set(matches.map(({ path }) => path))]);
+  return {
+    text: matches.map(({ path, text }) => `${path}: ${text ?? '(binary data matches)'}`),
+    json: matches.map((match) => ({ ...match })),
+  };
+}
+
+export const grep = command({
+  name: 'grep',
+  summary: "Show the lines of a subtree's data that match a pattern",
+  details: 'The pattern is a JavaScript regular expression. Finding nothing is not a failure.',
+  options: { i: flag('ignore case'), l: flag('only the paths'), F: flag('the pattern is plain text') },
+  args: { pattern: required({ ...kinds.text('pattern'), isData: true }), path: optional(kinds.path) },
+  examples: ['grep timeout /app', 'grep -l -F 10.0.0.7 /'],
+  async *run({ pattern: spelled, path, i, l, F }, shell) {
+    const pattern = compile(spelled, F, i);
+    const survey = new Survey(shell, path);
+    let lot: NodeInfo[] = [];
+    let bytes = 0;
+    for await (const batch of survey.nodes({ data: true })) {
+      for (const node of batch) {
+        lot.push(node);
+        bytes += node.stat.dataLength;
+        if (lot.length < LOT.nodes && bytes < LOT.bytes) continue;
+        yield search(lot, pattern, l);
+        lot = [];
+        bytes = 0;
+      }
+    }
+    if (lot.length > 0) yield search(lot, pattern, l);
+    survey.assertComplete();
+  },
+});

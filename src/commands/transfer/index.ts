@@ -1,0 +1,8 @@
+// The code behind export, import, cp, mv and diff, which is loaded only when one of them runs.
+export { copyTree } from './copy-tree.ts';
+export { diffTrees, sideNamed } from './diff-trees.ts';
+export { exportTree, planExport } from './export-tree.ts';
+export { fileSource } from './file-source.ts';
+export { moveTree } from './move-tree.ts';
+export { Places, refuseOverlap } from './places.ts';
+export { liveSource } from './records.ts';

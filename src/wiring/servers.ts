@@ -1,0 +1,98 @@
+import { RateLimit } from '../client/rate.ts';
+import type { Credential } from '../client/session.ts';
+import type { Endpoint } from '../protocol/link.ts';
+import type { Backend } from '../shell/backend.ts';
+import { type Address, hostName, parseAddress } from '../transport/address.ts';
+import { tcpEndpoint } from '../transport/tcp.ts';
+import type { Tuning } from './backends.ts';
+import type { ClientSettings } from './client-settings.ts';
+import { parseAuth } from './credentials.ts';
+import { DEFAULT_TIMEOUT, type Options } from './options.ts';
+import type { Profile } from './profiles.ts';
+
+/** Flags win over a profile. */
+export function tuningOf(options: Options, profile?: Profile): Tuning {
+  const rate = options.rate ?? profile?.rate;
+  return {
+    timeout: options.timeout ?? profile?.timeout ?? DEFAULT_TIMEOUT,
+    allowReadOnly: options.r,
+    waitForConnection: options.waitforconnection,
+    rate: rate ? new RateLimit(rate) : undefined,
+  };
+}
+
+const JAAS_KEY = 'java.security.auth.login.config';
+
+async function endpointsOf({ hosts }: Address, settings: ClientSettings): Promise<Endpoint[]> {
+  if (!settings.flag('zookeeper.client.secure')) return hosts.map(tcpEndpoint);
+  return (await import('./tls-settings.ts')).secureEndpoints(hosts, settings);
+}
+
+/** Hosts, and all that was given for them alone. */
+interface Known {
+  address: Address;
+  profile?: Profile;
+  credentials: Credential[];
+}
+
+/** Builds backends for real servers, and sees to it that credentials go only to the hosts that they were given for. */
+export class Servers {
+  private readonly options: Options;
+  private readonly settings: ClientSettings;
+  private readonly profiles = new Map<string, Known>();
+  private start: Known | undefined;
+
+  constructor(options: Options, settings: ClientSettings) {
+    this.options = options;
+    this.settings = settings;
+  }
+
+  /** The start-up server, at a connect string or `@profile`. */
+  async home(spelled: string): Promise<Backend> {
+    const { auth } = this.options;
+    this.start = spelled.startsWith('@')
+      ? await this.profileNamed(spelled.slice(1), auth, process.env.ZKSH_AUTH)
+      : { address: parseAddress(spelled), credentials: await parseAuth(auth ?? process.env.ZKSH_AUTH) };
+    return this.dial(spelled);
+  }
+
+  readonly dial = async (spelled: string, isMove = false): Promise<Backend> => {
+    const named = spelled.startsWith('@') ? await this.profileNamed(spelled.slice(1)) : undefined;
+    const address = named?.address ?? parseAddress(spelled);
+    const startHosts = this.start?.address.hosts.map(hostName);
+    const known =
+      named ?? (address.hosts.every((host) => startHosts?.includes(hostName(host))) ? this.start : undefined);
+    const profile = known?.profile;
+    const settings = profile ? this.settings.with(profile.settings) : this.settings;
+    const mayLogIn = isMove || (known !== undefined && known === this.start) || profile?.settings.has(JAAS_KEY);
+    const jaasFile = mayLogIn && settings.flag('zookeeper.sasl.client') !== false ? settings.text(JAAS_KEY) : undefined;
+    const sasl = jaasFile ? (await import('./jaas.ts')).loginFromJaas(jaasFile, settings) : undefined;
+    const endpoints = await endpointsOf(address, settings);
+    const maxRequest = settings.size('jute.maxbuffer');
+    return {
+      description: named && profile ? `${profile.name} (ZooKeeper at ${profile.server})` : `ZooKeeper at ${spelled}`,
+      address: named ? spelled.slice(1) : spelled,
+      embedded: false,
+      chroot: address.chroot,
+      colour: profile?.colour,
+      readOnly: profile?.readOnly ? `the profile ${profile.name} is read-only` : undefined,
+      session: { ...tuningOf(this.options, profile), maxRequest, endpoints, sasl, credentials: known?.credentials },
+      dial: this.dial,
+      endpointsAt: (hosts) => endpointsOf(parseAddress(hosts), settings),
+    };
+  };
+
+  private async profileNamed(name: string, overridingAuth?: string, fallbackAuth?: string): Promise<Known> {
+    let known = this.profiles.get(name);
+    if (!known) {
+      const profile = await (await import('./profiles.ts')).readProfile(name, this.options.config);
+      known = {
+        address: parseAddress(profile.server),
+        profile,
+        credentials: await parseAuth(overridingAuth ?? profile.auth ?? fallbackAuth),
+      };
+      this.profiles.set(name, known);
+    }
+    return known;
+  }
+}
