@@ -61,7 +61,7 @@ onBothBackends('several sessions', (backend) => {
     ]);
     expect(
       lines.filter(({ type }) => type === 'event').map(({ session, event, state }) => `${session} ${event} ${state}`),
-    ).toEqual(['main None Disconnected', 'main NodeDataChanged SyncConnected', 'main None SyncConnected']);
+    ).toEqual(['main None Disconnected', 'main None SyncConnected', 'main NodeDataChanged SyncConnected']);
   });
 
   test.each([[[]], [['session drop b']]])('expire ends a session and its ephemerals %j', async (before) => {

@@ -12,6 +12,8 @@ export interface Actions {
 const ROW = 2.7;
 const GAP = 2.4;
 
+const SCALES = [1.7, 1.4, 1.2];
+
 interface Placed {
   box: HTMLElement;
   depth: number;
@@ -132,8 +134,10 @@ function position(all: Placed[], rows: number): void {
     widest = Math.max(widest, from);
     for (const child of placed.children) {
       const bend = (from + to) / 2;
+      const [top, bottom] = [middle(placed), middle(child)];
+      const radius = Math.min(rem * 0.6, Math.abs(bottom - top));
       curves.push(
-        `M${from} ${middle(placed)}C${bend} ${middle(placed)} ${bend} ${middle(child)} ${to} ${middle(child)}`,
+        `M${from} ${top}H${bend}V${bottom - Math.sign(bottom - top) * radius}Q${bend} ${bottom} ${bend + radius} ${bottom}H${to}`,
       );
       put(child, to);
     }
@@ -142,5 +146,10 @@ function position(all: Placed[], rows: number): void {
   const path = document.createElementNS('http://www.w3.org/2000/svg', 'path');
   path.setAttribute('d', curves.join(''));
   byId('edges').replaceChildren(path);
-  Object.assign(byId('tree').style, { width: `${widest}px`, height: `${rows * ROW * rem}px` });
+  // A small tree grows to fill the screen, for the back of the room. Steps keep it from twitching at every change.
+  const room = byId('tree').parentElement as HTMLElement;
+  const height = rows * ROW * rem;
+  const fit = Math.min((room.offsetWidth - 4 * rem) / widest, (room.offsetHeight - 2 * rem) / height);
+  const scale = SCALES.find((each) => each <= fit) ?? 1;
+  Object.assign(byId('tree').style, { width: `${widest}px`, height: `${height}px`, scale: String(scale) });
 }
