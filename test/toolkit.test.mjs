@@ -123,6 +123,60 @@ onBothBackends('the toolkit', (backend) => {
     expect(stdout).toBe('new');
   });
 
+  test.each([
+    ["printf '\\357\\273\\277new' >", 'new', /^Saved/],
+    ["printf '\\377\\376n\\000' >", 'old', /^Not saved: .* UTF-8\. Your text is in /],
+    ['rm', 'old', /^Not saved: the editor removed the file\n$/],
+    ['true', 'old', /code --wait/],
+  ])('edit with the editor %s', async (EDITOR, value, message) => {
+    const env = { EDITOR, TMPDIR: scratchFolder() };
+    const { stdout, stderr } = await inside(['create v old'], ['edit v', 'get v --raw'], [], { env });
+    expect([stdout, stderr]).toEqual([value, expect.stringMatching(message)]);
+  });
+
+  test.each([
+    ['[!a]', ['b']],
+    ['[a]', ['a']],
+    ['a(1)', ['a(1)']],
+    ['*(1)', ['a(1)']],
+    ['"q"', ['"q"']],
+    ['a|b', ['a|b']],
+    ['a+', ['a+']],
+    ['{a,b}', ['a', 'b']],
+    ['a\\*', ['a*']],
+  ])('find --name %s matches as find(1) does', async (glob, names) => {
+    const nodes = ['a', 'b', 'a(1)', 'a1', '"q"', '"q"q', 'a|b', 'a+', 'aa', 'a*', '[a]'];
+    const { stdout } = await inside(
+      nodes.map((name) => `create '${name}'`),
+      [`find --name '${glob}'`],
+    );
+    expect(linesOf(stdout)).toEqual(names.map((name) => `~/${name}`));
+  });
+
+  test('grep refuses what only grep(1) understands, and knows Unicode classes', async () => {
+    const { stdout, stderr } = await inside(['create a é1'], ["grep '[[:digit:]]'", "grep '\\<x'", "grep '\\p{L}1'"]);
+    expect([stdout, linesOf(stderr)]).toEqual([
+      '~/a: é1\n',
+      [expect.stringContaining('has no [:digit:]'), expect.stringContaining('has no \\<')],
+    ]);
+  });
+
+  test.each(['create -p v/a/b', 'cp s v/a/b', 'mv s v/a/b'])(
+    '%s makes parents no more open than the node above',
+    async (line) => {
+      const { stdout } = await inside(
+        ['create s', 'addauth digest bo:pw', 'create v x auth::cdrwa'],
+        [line, 'getAcl v/a'],
+      );
+      expect(stdout).toMatch(/^'digest,'bo:\S+=\n: cdrwa\n$/);
+    },
+  );
+
+  test.each(['begin transaction', 'BEGIN', 'begin;', 'begn', 'multi'])('a script stops at %s', async (line) => {
+    const { stdout, stderr } = await inside([], [line, 'create a', 'commit', 'ls .']);
+    expect([stdout, linesOf(stderr).length]).toEqual(['', 1]);
+  });
+
   test('a transaction is one zxid', async () => {
     const script = ['begin', 'create -s n-', 'set . x', 'check . 1', 'ls .', 'commit', 'stat .'];
     const { stdout, stderr } = await inside([], script);
@@ -243,6 +297,22 @@ describeReal('with another client at work', () => {
     expect((await zksh(['--memory'], ['create /a', 'cp /a zk://@prod/a'], withConfig(config()))).stderr).toContain(
       'the profile prod is read-only',
     );
+  });
+
+  test('spelling out the host of a read-only profile is no way around it', async () => {
+    const script = ['connect @prod', `connect ${real.address}`, 'create /around'];
+    const { stderr } = await zksh(['--memory'], script, withConfig(config()));
+    expect(stderr).toContain('Not sent: the profile prod is read-only');
+  });
+
+  test.each([
+    'connect bo:hunter2@127.0.0.1:1',
+    'connect bo:hun/ter2@127.0.0.1:1',
+    'cp /a zk://bo:hun/ter2@127.0.0.1:1/a',
+  ])('%s is refused, and shows no password', async (line) => {
+    const { stdout, stderr } = await zksh(['--memory', '--echo'], [line]);
+    expect(stderr).toContain('takes no password');
+    expect(stdout + stderr).not.toMatch(/hun|ter2/);
   });
 
   test.each([

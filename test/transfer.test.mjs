@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -13,6 +14,7 @@ import {
   scratchFile,
   scratchFolder,
   useZooKeeper,
+  ZKSH,
   zksh,
 } from './support/index.mjs';
 import { framewise, startProxy } from './support/proxy.mjs';
@@ -366,5 +368,66 @@ describeReal('between servers', () => {
       ['addauth digest bo:hunter2', 'create /cred x auth::cdrwa', `cp /cred zk://${proxy.address}/cred`],
     );
     expect([status, wire]).toEqual([0, expect.not.stringMatching(/secret|hunter2/)]);
+  });
+});
+
+describe('slips that would lose data', () => {
+  const run = (script) => zksh(['--memory', '--format', 'modern'], script);
+  const exportOf = (header, ...nodes) =>
+    scratchFile(
+      [
+        { format: 'zksh-export', version: 1, ...header },
+        ...nodes.map((node) => ({ data: null, acl: ['world:anyone:cdrwa'], ...node })),
+        { end: true, nodes: nodes.length },
+      ]
+        .map((entry) => JSON.stringify(entry))
+        .join('\n'),
+    );
+
+  test('--prune at the root needs --force', async () => {
+    const line = `import ${exportOf({ root: '/' }, { path: '/' })} --overwrite --prune`;
+    const { stdout, stderr } = await run(['create /billing', line, 'ls /', `${line} --force`, 'ls /']);
+    expect([stdout, stderr]).toEqual(['[billing, zookeeper]\n[zookeeper]\n', expect.stringContaining('add --force')]);
+  });
+
+  test('an export from a chroot needs a path elsewhere, and its zookeeper node does not vanish', async () => {
+    const file = exportOf({ root: '/', chroot: '/kafka' }, { path: '/' }, { path: '/zookeeper' });
+    const { stdout, stderr } = await run([
+      `import ${file}`,
+      `import ${file} / --overwrite`,
+      `import ${file} /k`,
+      'ls /k',
+    ]);
+    expect([stdout, ...linesOf(stderr).slice(0, 2)]).toEqual([
+      '[zookeeper]\n',
+      expect.stringContaining('under the chroot /kafka'),
+      expect.stringContaining("would become the server's own /zookeeper"),
+    ]);
+  });
+
+  test('digests that the target hides do not count as equal', async () => {
+    const file = exportOf({ root: '/m' }, { path: '/m', data: '1', acl: ['world:anyone:r', `${STRANGER}:cdrwa`] });
+    const { stderr, status } = await run([
+      'create /m 1 world:anyone:r,digest:bo:OTHER=:cdrwa',
+      `import ${file} --overwrite`,
+    ]);
+    expect([stderr, status]).toEqual([expect.stringContaining('Cannot read the ACL of /m'), 1]);
+  });
+
+  test('cp without -r says that it left the children', async () => {
+    expect((await run(['create -p /a/b', 'cp /a /c'])).stderr).toContain('/a has children, which only cp -r copies');
+  });
+
+  test('a .gz export is gzip', async () => {
+    const file = join(scratchFolder(), 'a.jsonl.gz');
+    const { stdout } = await run(['create /a one', `export /a ${file}`, `import ${file} /b`, 'get /b']);
+    expect([stdout, readFileSync(file).readUInt16BE()]).toEqual(['one\n', 0x1f8b]);
+  });
+
+  test('/dev/stdout keeps the file that output is appended to', () => {
+    const log = scratchFile('keep\n');
+    const stdio = ['pipe', openSync(log, 'a'), 'ignore'];
+    spawnSync(process.execPath, [ZKSH, '--memory'], { input: 'create /a one\nget /a --out /dev/stdout\n', stdio });
+    expect(readFileSync(log, 'utf8')).toMatch(/^keep\n.*one/s);
   });
 });

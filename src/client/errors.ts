@@ -24,7 +24,12 @@ export class InterruptedError extends Failure {
 
 export class UnsupportedError extends Failure {
   constructor(since: string | undefined) {
-    super('Unimplemented', `This server is too old for that: it needs ZooKeeper ${since} or later`);
+    super(
+      'Unimplemented',
+      since
+        ? `This server is too old for that: it needs ZooKeeper ${since} or later`
+        : 'This server does not support that',
+    );
   }
 }
 

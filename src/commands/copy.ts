@@ -1,6 +1,7 @@
+import { ops } from '../protocol/ops.ts';
 import { command, type Family, flag, optional, required } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
-import type { Result } from '../shell/result.ts';
+import { notice, type Result } from '../shell/result.ts';
 import type { Shell } from '../shell/shell.ts';
 import { dryRunOption } from './guard-rails.ts';
 import type { CopyOptions } from './transfer/copy-tree.ts';
@@ -15,6 +16,7 @@ const conflictOptions = {
   overwrite,
   'skip-existing': flag('leave nodes that differ as they are'),
   prune: flag('delete what the source lacks, except ephemerals and their parents'),
+  force: flag('allow --prune at the root'),
   'dry-run': dryRunOption,
 };
 
@@ -24,6 +26,7 @@ function policyOf(values: Partial<Record<keyof typeof conflictOptions, boolean>>
   return {
     onConflict: values.overwrite ? 'overwrite' : values['skip-existing'] ? 'skip' : 'refuse',
     prune: values.prune === true,
+    mayPruneRoot: values.force === true,
     isDryRun: values['dry-run'] === true,
   };
 }
@@ -69,7 +72,12 @@ const importCommand = command({
     transferring(shell, async function* ({ copyTree, fileSource }, places) {
       const policy = policyOf(options);
       const source = await fileSource(shell, file);
-      yield* copyTree(shell, source, await places.at(to ?? source.root), policy);
+      const { root, chroot } = source;
+      if (to === undefined && chroot !== undefined && chroot !== shell.client.toServer('/'))
+        throw kinds.usageError(
+          `${file} holds ${root} under the chroot ${chroot}, which this session is not in. Add the path to import it to`,
+        );
+      yield* copyTree(shell, source, await places.at(to ?? root), policy);
     }),
 });
 
@@ -90,6 +98,12 @@ const cp = command({
       const [source, target] = [await places.at(from), await places.at(to)];
       if (maxDepth !== 0) await refuseOverlap(source, target);
       yield* copyTree(shell, liveSource(source.client, source.path, maxDepth), target, policy);
+      const left =
+        maxDepth === 0
+          ? (await source.client.send(ops.exists, { path: source.path, watch: false })).stat.numChildren
+          : 0;
+      if (left > 0)
+        yield { text: [notice(`${source.path} has children, which only cp -r copies`)], json: { childrenLeft: left } };
     }),
 });
 

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { Code, causeOf, Failure, ZkError } from '../protocol/errors.ts';
@@ -8,9 +7,11 @@ import { command, required } from '../shell/command.ts';
 import { asFailure } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
 import { notice } from '../shell/result.ts';
-import { indentJson } from './values.ts';
+import { indentJson, isText } from './values.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
+/** An editor that ends sooner has probably handed the file to a window. */
+const TOO_QUICK_MS = 1500;
 
 /** The editor must not read a piped script, so it gets the terminal itself, if there is one. */
 function openTerminal(): number | undefined {
@@ -47,6 +48,13 @@ function withoutAddedNewline(edited: Buffer, original: Buffer): Buffer {
   return ending ? edited.subarray(0, -ending.length) : edited;
 }
 
+const BOM = Buffer.from('\ufeff');
+
+const hasBom = (text: Buffer): boolean => text.subarray(0, BOM.length).equals(BOM);
+
+const withoutAddedBom = (edited: Buffer, original: Buffer): Buffer =>
+  hasBom(edited) && !hasBom(original) ? edited.subarray(BOM.length) : edited;
+
 export const edit = command({
   name: 'edit',
   summary: "Change a node's data in $VISUAL or $EDITOR",
@@ -60,15 +68,18 @@ export const edit = command({
     client.assertWritable();
     const { data, stat } = await client.send(ops.getData, { path, watch: false });
     const original = data ?? Buffer.alloc(0);
-    if (!isUtf8(original) || original.includes(0))
-      throw new Failure('Binary', `${path} does not hold text; use get --out and set --file`);
+    if (!isText(original)) throw new Failure('Binary', `${path} does not hold text; use get --out and set --file`);
     const folder = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'zksh-edit-'));
     const file = join(
       folder,
       /^\s*[[{]/.test(original.toString()) && indentJson(original) ? 'value.json' : 'value.txt',
     );
     writeFileSync(file, original, { mode: 0o600 });
-    const readBack = (): Buffer => withoutAddedNewline(readFileSync(file), original);
+    const readBack = (): Buffer => {
+      if (!existsSync(file)) throw new Failure('Editor', 'Not saved: the editor removed the file');
+      return withoutAddedNewline(withoutAddedBom(readFileSync(file), original), original);
+    };
+    const startedAt = Date.now();
     let edited = original;
     try {
       await shell
@@ -77,6 +88,7 @@ export const edit = command({
           edited = readBack();
         });
       if (!edited.equals(original)) {
+        if (!isText(edited)) throw new Failure('Binary', 'Not saved: the editor wrote something other than UTF-8');
         // A node that was deleted and created again can have the same version.
         const now = await client.send(ops.exists, { path, watch: false });
         if (now.stat.czxid !== stat.czxid) throw new ZkError(Code.BadVersion, path);
@@ -91,6 +103,10 @@ export const edit = command({
     }
     rmSync(folder, { recursive: true, force: true });
     const changed = !edited.equals(original);
-    yield { text: [notice(changed ? `Saved ${path}` : 'Nothing was changed')], json: { path, changed } };
+    const advice =
+      Date.now() - startedAt < TOO_QUICK_MS
+        ? '. If your editor is still open, make it wait, as in EDITOR="code --wait"'
+        : '';
+    yield { text: [notice(changed ? `Saved ${path}` : `Nothing was changed${advice}`)], json: { path, changed } };
   },
 });

@@ -36,6 +36,21 @@ const sessionId: Kind<bigint> = {
   complete: 'session',
 };
 
+async function compileGlob(glob: string): Promise<RegExp> {
+  // The library gives these a meaning that they do not have for find(1).
+  const escaped = glob.replace(/(\\.)|[()|"+]/g, (character, pair) => pair ?? `\\${character}`);
+  const options = {
+    dot: true,
+    windows: false,
+    nonegate: true,
+    noextglob: true,
+    posix: true,
+    literalBrackets: false,
+    fastpaths: false,
+  };
+  return (await import('picomatch')).default.makeRe(escaped, options);
+}
+
 export const depthOption = valued(kinds.integer('depth', 0, 2 ** 31), 'go at most so many levels down');
 
 export const find = command({
@@ -61,10 +76,7 @@ export const find = command({
   async *run({ path, name, ephemeral, owner, size, age, children, depth }, shell) {
     const survey = new Survey(shell, path);
     if (name === '' || name?.includes('/')) throw kinds.usageError("--name tests a node's own name, which has no /");
-    const fitsName =
-      name === undefined
-        ? undefined
-        : (await import('picomatch')).default.makeRe(name, { dot: true, windows: false, nonegate: true });
+    const fitsName = name === undefined ? undefined : await compileGlob(name);
     // Tests that the walk can answer come first, so that only the nodes that pass them are read.
     const passesWalk = (visit: Visit): boolean =>
       (fitsName?.test(nameOf(visit.path)) ?? true) && (!children || (!visit.error && children(visit.children.length)));

@@ -13,6 +13,7 @@ import { NULL_VALUE } from './read.ts';
 
 /** Past this many changes that are waiting for their values, the stream has fallen hopelessly behind. */
 const MAX_BACKLOG = 200_000;
+const GRACE_MS = 1000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** A bare number is milliseconds, as for `-timeout`. */
@@ -64,10 +65,20 @@ class Vigil<T> {
     return Array.from({ length: Math.min(most, this.happened.length) }, () => this.happened.shift() as T);
   }
 
-  close(): Promise<void> {
+  /** The server's answer, or `otherwise` if it is still owed a moment after the vigil has ended. */
+  async answer<A>(asked: Promise<A>, otherwise: A): Promise<A> {
+    let check: NodeJS.Timeout | undefined;
+    const abandoned = new Promise<A>((resolve) => {
+      check = setInterval(() => this.ending && resolve(otherwise), GRACE_MS);
+    });
+    return Promise.race([asked, abandoned]).finally(() => clearInterval(check));
+  }
+
+  async close(): Promise<void> {
     clearTimeout(this.timer);
     this.forget();
-    return this.client.session.close();
+    this.ending ??= 'interrupted';
+    await this.answer(this.client.session.close(), undefined);
   }
 
   private end(ending: Ending): void {
@@ -144,7 +155,7 @@ export const wait = command({
     // From 3.8.4 on, a node that may not be read sends no events, so it is also looked for now and then.
     const poll = setInterval(() => vigil.push(EventType.None), 1000);
     try {
-      while ((await client.exists(path, watcher)) === gone) {
+      while ((await vigil.answer(client.exists(path, watcher), gone)) === gone) {
         const events = await vigil.next(Number.POSITIVE_INFINITY);
         if (events.includes(gone ? EventType.NodeDeleted : EventType.NodeCreated)) break;
         if (vigil.ending === 'interrupted') throw new InterruptedError();

@@ -1,11 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import { runInNewContext } from 'node:vm';
 import type { NodeInfo } from '../client/read-nodes.ts';
 import { causeOf, Failure, systemCode } from '../protocol/errors.ts';
 import { command, flag, optional, required } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
 import type { Result } from '../shell/result.ts';
 import { pathLines, Survey } from './survey.ts';
+import { isText } from './values.ts';
 
 /** Values are searched in lots, each under a time limit, since a pattern can backtrack without end. */
 const LOT = { nodes: 4096, bytes: 4 * 1024 * 1024, ms: 2000 };
@@ -18,8 +17,16 @@ interface Match {
 }
 
 function compile(pattern: string, isFixed: boolean | undefined, ignoresCase: boolean | undefined): RegExp {
+  const source = isFixed ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern;
+  const unescaped = source.replaceAll('\\\\', '');
+  // JavaScript would take grep(1)'s classes and word edges for something else, without a word.
+  const foreign = /(?<!\\)\[:[a-z]{5,6}:\]|\\[<>]/.exec(unescaped)?.[0];
+  if (foreign)
+    throw kinds.usageError(
+      `A JavaScript pattern has no ${foreign}; it has \\d, \\s, \\w, \\b and ranges such as [a-z]`,
+    );
   try {
-    return new RegExp(isFixed ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern, ignoresCase ? 'i' : '');
+    return new RegExp(source, (ignoresCase ? 'i' : '') + (/\\[pPu]\{/.test(unescaped) ? 'u' : ''));
   } catch (error) {
     throw kinds.usageError(`${causeOf(error)}. -F searches for plain text`);
   }
@@ -30,17 +37,15 @@ function matchesIn({ path, data }: NodeInfo, pattern: RegExp): Match[] {
   const whole = data.toString();
   const lines = whole.includes('\n') ? whole.replace(/\r?\n$/, '').split(/\r?\n/) : [whole];
   const found = lines.flatMap((text, i) => (pattern.test(text) ? { path, text, lineNumber: i + 1 } : []));
-  return found.length === 0 || (isUtf8(data) && !data.includes(0)) ? found : [{ path }];
+  return found.length === 0 || isText(data) ? found : [{ path }];
 }
 
 function search(lot: NodeInfo[], pattern: RegExp, pathsOnly: boolean | undefined): Result {
   let matches: Match[];
   try {
-    matches = runInNewContext(
-      'run()',
-      { run: () => lot.flatMap((node) => matchesIn(node, pattern)) },
-      { timeout: LOT.ms },
-    );
+    matches = process
+      .getBuiltinModule('node:vm')
+      .runInNewContext('run()', { run: () => lot.flatMap((node) => matchesIn(node, pattern)) }, { timeout: LOT.ms });
   } catch (error) {
     if (systemCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new Failure(

@@ -24,6 +24,7 @@ const begin = command({
   examples: ['begin', 'check /app 0', 'set /app/config new', 'commit'],
   // With no session it still has to start gathering, or the lines after it would run one by one once there is one.
   offline: true,
+  pivotal: true,
   async *run(_, shell) {
     shell.transaction = new Transaction(shell.client);
     yield { text: [], json: {} };

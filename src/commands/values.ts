@@ -15,6 +15,8 @@ export const fileOption = valued(
   'take the data from a file, byte for byte; in a one-shot, - is standard input',
 );
 
+export const isText = (data: Buffer): boolean => isUtf8(data) && !data.includes(0);
+
 /** In other modes, standard input holds the commands. */
 export function standardInput(shell: Shell): AsyncIterable<Buffer> {
   if (!shell.settings.isOneShot) throw kinds.usageError('- stands for standard input only in a one-shot');

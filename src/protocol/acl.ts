@@ -40,11 +40,11 @@ export const formatAcl = (list: Acl): string =>
 export function parseAcl(source: string): Acl {
   const parts = source.replace(/,$/, '').split(',');
   const entries: AclEntry[] = [];
-  while (parts.length > 0) {
-    let entry = parts.shift() as string;
+  for (let start = 0, end = 0; start < parts.length; start = ++end) {
     // An x509 name has commas of its own, so its entry runs on to the permissions.
-    while (entry.startsWith('x509:') && !/.:.*:[a-z]*$/.test(entry) && parts.length > 0) entry += `,${parts.shift()}`;
-    entries.push(parseEntry(entry, entries.length + 1));
+    const isWhole = (): boolean => /:[a-z]*$/.test(parts[end].slice(end === start ? 'x509:'.length : 0));
+    while (parts[start].startsWith('x509:') && !isWhole() && end < parts.length - 1) end++;
+    entries.push(parseEntry(parts.slice(start, end + 1).join(','), entries.length + 1));
   }
   return entries;
 }

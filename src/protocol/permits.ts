@@ -36,3 +36,8 @@ export function permits(acl: Acl, perms: number, identities: readonly Identity[]
 /** Without the admin permission, a reader sees no password hashes. */
 export const maskDigests = (acl: Acl): Acl =>
   acl.map((entry) => (entry.scheme === 'digest' ? { ...entry, id: entry.id.replace(/:.*/, ':x') } : entry));
+
+export const isMasked = (acl: Acl): boolean => acl.some(({ scheme, id }) => scheme === 'digest' && id.endsWith(':x'));
+
+export const isLoggedIn = (identities: readonly Identity[]): boolean =>
+  identities.some(({ scheme }) => ['digest', 'sasl', 'x509'].includes(scheme));

@@ -34,6 +34,14 @@ export class CommandTable {
     return isClose ? spellings.get(guess) : undefined;
   }
 
+  /** What an unknown word stands for beyond much doubt. Short names are too close to other words to allow for typos. */
+  surelyMeant(word: string): Command | undefined {
+    const name = word.toLowerCase().replace(/;$/, '');
+    return (
+      this.find(name) ?? (name.length > 3 ? this.find(UNIX_HABITS.get(name) ?? this.nearest(name) ?? '') : undefined)
+    );
+  }
+
   require(name: string): Command {
     const command = this.find(name);
     if (command) return command;
@@ -47,6 +55,8 @@ export class CommandTable {
 }
 
 const UNIX_HABITS = new Map([
+  ['multi', 'begin'],
+  ['transaction', 'begin'],
   ['rm', 'delete'],
   ['del', 'delete'],
   ['cat', 'get'],

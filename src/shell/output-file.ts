@@ -1,13 +1,19 @@
 import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { causeOf, Failure } from '../protocol/errors.ts';
 
+/** Such a name may lead to a file that output is appended to, which must not be replaced. */
+function inheritedDescriptor(name: string): number | undefined {
+  const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(name)?.[1];
+  return name === '/dev/stdout' ? 1 : name === '/dev/stderr' ? 2 : number ? Number(number) : undefined;
+}
+
 /** A private file that appears whole or not at all. A device or a pipe is written to as it is. */
 export class OutputFile {
   private readonly name: string;
   private readonly fd: number;
   private target: string;
   private temporary: string | undefined;
-  private isOpen = true;
+  private mustClose = true;
 
   constructor(name: string) {
     this.name = name;
@@ -15,6 +21,11 @@ export class OutputFile {
     this.fd = this.attempt(() => {
       const existing = statSync(name, { throwIfNoEntry: false });
       if (existing && !existing.isFile()) return openSync(name, 'w');
+      const inherited = inheritedDescriptor(name);
+      if (inherited !== undefined) {
+        this.mustClose = false;
+        return inherited;
+      }
       if (existing) this.target = realpathSync(name);
       this.temporary = `${this.target}.${process.pid}.partial`;
       return openSync(this.temporary, 'wx', 0o600);
@@ -42,8 +53,8 @@ export class OutputFile {
   };
 
   private close(): void {
-    if (this.isOpen) closeSync(this.fd);
-    this.isOpen = false;
+    if (this.mustClose) closeSync(this.fd);
+    this.mustClose = false;
   }
 
   private attempt<T>(step: () => T): T {

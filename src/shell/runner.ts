@@ -151,7 +151,7 @@ export class Runner implements ShellListener {
       echo: this.options.echo ? [shell.prompt, maskLine(text)] : undefined,
       preface: undefined,
       step: undefined,
-      pivotal: command?.pivotal === true,
+      pivotal: (command ?? shell.settings.commands.surelyMeant(words[0].text))?.pivotal === true,
       size: text.length,
       settled: false,
       error: undefined,

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { withoutAddressPasswords } from '../protocol/address-password.ts';
 import { withoutPrompt } from './words.ts';
 
 export const MASK = '***';
@@ -8,10 +9,7 @@ const ENTRY_END = String.raw`[cdrwa]*(?:,(?:world|auth|digest|ip|sasl|x509):|["'
 
 /** Hides the passwords and hashes in `digest:` and `auth:` ACL entries. Where an entry has no clear end, the rest goes. */
 export function maskAcls(source: string): string {
-  // zk_shell's addresses can hold a password, so people may type one although zksh refuses it.
-  const text = source.includes('zk://')
-    ? source.replace(/(zk:\/\/[^\s/@:]{1,256}:)[^\s/]{1,256}@/g, `$1${MASK}@`)
-    : source;
+  const text = withoutAddressPasswords(source, MASK);
   if (!/(?:auth|digest):/i.test(text)) return text;
   // `auth::cdrwa` and `auth:ada:cdrwa` hold no secret.
   const secret = new RegExp(

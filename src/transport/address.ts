@@ -1,3 +1,4 @@
+import { withoutAddressPasswords } from '../protocol/address-password.ts';
 import { Failure } from '../protocol/errors.ts';
 import { pathFault } from '../protocol/paths.ts';
 
@@ -18,6 +19,8 @@ export const hostName = ({ host, port }: Host): string => `${host.includes(':') 
 
 /** Reads a connect string: `host[:port],…[/chroot]`, with IPv6 addresses in brackets. */
 export function parseAddress(source: string): Address {
+  if (withoutAddressPasswords(source) !== source)
+    throw new Failure('InvalidAddress', 'A server address takes no password. Use --auth, addauth or a profile');
   const refuse = (reason: string): never => {
     throw new Failure('InvalidAddress', `Bad server address "${source}": ${reason}`);
   };

@@ -68,6 +68,7 @@ export class Servers {
     const jaasFile = mayLogIn && settings.flag('zookeeper.sasl.client') !== false ? settings.text(JAAS_KEY) : undefined;
     const sasl = jaasFile ? (await import('./jaas.ts')).loginFromJaas(jaasFile, settings) : undefined;
     const endpoints = await endpointsOf(address, settings);
+    const guard = named ? profile : (this.readOnlyProfileAt(address) ?? profile);
     const maxRequest = settings.size('jute.maxbuffer');
     return {
       description: named && profile ? `${profile.name} (ZooKeeper at ${profile.server})` : `ZooKeeper at ${spelled}`,
@@ -75,12 +76,20 @@ export class Servers {
       embedded: false,
       chroot: address.chroot,
       colour: profile?.colour,
-      readOnly: profile?.readOnly ? `the profile ${profile.name} is read-only` : undefined,
+      readOnly: guard?.readOnly ? `the profile ${guard.name} is read-only` : undefined,
       session: { ...tuningOf(this.options, profile), maxRequest, endpoints, sasl, credentials: known?.credentials },
       dial: this.dial,
       endpointsAt: (hosts) => endpointsOf(parseAddress(hosts), settings),
     };
   };
+
+  /** Spelling out a host of a profile that this shell has used is no way around that profile's guard. */
+  private readOnlyProfileAt({ hosts }: Address): Profile | undefined {
+    const names = hosts.map(hostName);
+    return [...this.profiles.values()].find(
+      ({ address, profile }) => profile?.readOnly && address.hosts.some((host) => names.includes(hostName(host))),
+    )?.profile;
+  }
 
   private async profileNamed(name: string, overridingAuth?: string, fallbackAuth?: string): Promise<Known> {
     let known = this.profiles.get(name);

@@ -1,5 +1,6 @@
 import { InterruptedError, UnansweredError } from '../../client/errors.ts';
-import { Failure } from '../../protocol/errors.ts';
+import { Failure, Refusal } from '../../protocol/errors.ts';
+import { parentOf } from '../../protocol/paths.ts';
 import { counted, notice, type Result } from '../../shell/result.ts';
 import type { Shell } from '../../shell/shell.ts';
 import { confirmRemoval, type PlannedStep, plannedSteps } from '../guard-rails.ts';
@@ -10,6 +11,7 @@ import type { Source } from './records.ts';
 
 export interface CopyOptions extends Policy {
   isDryRun: boolean;
+  mayPruneRoot: boolean;
   /** Steps that the caller will take afterwards, for a dry run to show. */
   laterSteps?(): Iterable<PlannedStep>;
   /** Called once the plan stands, before anything is written. */
@@ -19,6 +21,7 @@ export interface CopyOptions extends Policy {
 function* stepsOf(plan: Plan, later: Iterable<PlannedStep> = []): Generator<PlannedStep> {
   yield* plan.writes;
   for (const { path } of plan.deletions) yield { action: 'delete', path };
+  if (plan.counts.created > 0) for (const path of plan.sequences.keys()) yield { action: 'raiseCounter', path };
   yield* plan.acls;
   yield* later;
 }
@@ -32,7 +35,7 @@ export function unfinished(error: unknown, progress: string): unknown {
   return error;
 }
 
-function summary({ counts, deletions }: Plan, { path }: Place, behind: string[]): Result {
+function summary({ counts, deletions, firstUnreadable }: Plan, { path }: Place, behind: string[]): Result {
   const { ephemerals, unverified, ...copied } = counts;
   const tally = Object.entries({ ...copied, pruned: deletions.length }).filter(
     ([what, count]) => count > 0 || what === 'created',
@@ -41,8 +44,7 @@ function summary({ counts, deletions }: Plan, { path }: Place, behind: string[])
   const lines = [
     `${path}: ${tally.map(([what, count]) => `${count} ${what}`).join(', ')}`,
     ephemerals > 0 && `Skipped ${counted(ephemerals, 'ephemeral node')}: only a session can own one`,
-    unverified > 0 &&
-      `Left ${counted(unverified, 'existing node')} unchecked, with all below, since this session may not read there`,
+    unverified > 0 && `Left ${counted(unverified, 'existing node')} unchecked (${firstUnreadable?.message})`,
     behind.length > 0 && `The next sequential child of ${behind[0]}${more} will not sort after the copied ones`,
   ];
   return {
@@ -64,6 +66,11 @@ export async function* copyTree(
     await plan.workOut(source, (count) => shell.progress?.show('Comparing', count));
     if (options.isDryRun) return yield* plannedSteps(stepsOf(plan, options.laterSteps?.()));
     const pruned = plan.deletions.map(({ path }) => path);
+    const topLevel = target.path === '/' ? pruned.findLast((path) => parentOf(path) === '/') : undefined;
+    if (topLevel && !options.mayPruneRoot) {
+      const what = `${counted(pruned.length, 'node')}, such as ${topLevel}`;
+      throw new Refusal('Usage', `--prune at / would delete ${what}; add --force if you mean it`);
+    }
     await confirmRemoval(shell, target.client, 'Prune', target.path, pruned);
     await options.beforeWriting?.(plan);
     const total = plan.writes.length + pruned.length + plan.acls.length;
@@ -73,6 +80,8 @@ export async function* copyTree(
       shell.progress?.show('Writing', done, total);
     }).catch((error: unknown) => Promise.reject(unfinished(error, `${done} of ${counted(total, 'write')} are done`)));
     yield summary(plan, target, behind);
+    // --overwrite promises that the target now equals the source.
+    if (plan.firstUnreadable && options.onConflict === 'overwrite') throw plan.firstUnreadable;
   } finally {
     plan.close();
   }

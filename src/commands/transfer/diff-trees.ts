@@ -60,7 +60,11 @@ function describe([left, right]: Pair, a: Source, b: Source): [Piece, Fields] | 
     ];
   const differing = left.implied || right.implied ? [] : ASPECTS.filter(([, same]) => !same(left, right));
   if (differing.length === 0) return undefined;
-  const details = differing.map(([name, , show]) => `${name} ${show(left)} → ${show(right)}`);
+  const details = differing.map(([name, , show]) =>
+    name === 'acl' && show(left) === show(right)
+      ? `acl ${show(left)} with another password`
+      : `${name} ${show(left)} → ${show(right)}`,
+  );
   return [
     { line: `~ ${path}: ${details.join('; ')}`, tone: 'warn' },
     { path, difference: differing.map(([name]) => name).join(', ') },

@@ -1,10 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import { type Acl, formatAcl, isOpen, OPEN_ACL, parseEntry } from '../../protocol/acl.ts';
+import { type Acl, formatAcl, isAnyone, isOpen, OPEN_ACL, parseEntry } from '../../protocol/acl.ts';
 import { causeOf, Failure } from '../../protocol/errors.ts';
 import { isWithin, parentOf, pathFault, rebase } from '../../protocol/paths.ts';
+import { isMasked } from '../../protocol/permits.ts';
 import type { Line } from '../../shell/lines.ts';
-import { decodeBase64 } from '../values.ts';
-import { isMasked, type NodeRecord, sortKey } from './records.ts';
+import { decodeBase64, isText } from '../values.ts';
+import { type NodeRecord, type Source, sortKey } from './records.ts';
 
 // JSON Lines: a header, a line for each node, and a last line with their count.
 
@@ -13,16 +13,17 @@ const VERSION = 1;
 const NODE_KEYS = ['path', 'data', 'base64', 'acl', 'ephemeral'];
 const OPEN_ENTRIES = [formatAcl(OPEN_ACL)];
 
-export const headerLine = (root: string): string => JSON.stringify({ format: FORMAT_NAME, version: VERSION, root });
+export const headerLine = ({ root, chroot }: Source): string =>
+  JSON.stringify({ format: FORMAT_NAME, version: VERSION, root, chroot });
 
 export const lastLine = (nodes: number): string => JSON.stringify({ end: true, nodes });
 
 export function nodeLine({ path, data, acl, ephemeral }: NodeRecord, root: string): string {
-  const isText = !data || (isUtf8(data) && !data.includes(0));
+  const isPlain = !data || isText(data);
   return JSON.stringify({
     path: rebase(path, '/', root),
-    data: isText ? (data?.toString() ?? null) : undefined,
-    base64: isText ? undefined : data.toString('base64'),
+    data: isPlain ? (data?.toString() ?? null) : undefined,
+    base64: isPlain ? undefined : data.toString('base64'),
     acl: isOpen(acl) ? OPEN_ENTRIES : acl.map((entry) => formatAcl([entry])),
     ephemeral: ephemeral || undefined,
   });
@@ -50,7 +51,9 @@ function readAcl(entries: unknown): Acl {
   if (!Array.isArray(entries) || entries.length === 0)
     return expected('"acl" must be a list such as ["world:anyone:cdrwa"]');
   if (entries.length === 1 && entries[0] === OPEN_ENTRIES[0]) return OPEN_ACL;
-  return unmasked(entries.map((entry, i) => parseEntry(String(entry), i + 1)));
+  const acl = entries.map((entry, i) => parseEntry(String(entry), i + 1));
+  if (acl.some((entry) => entry.scheme === 'world' && !isAnyone(entry))) expected('the only id of world is anyone');
+  return unmasked(acl);
 }
 
 function readData({ data, base64 }: Record<string, unknown>): Buffer | null {
@@ -65,6 +68,7 @@ function readData({ data, base64 }: Record<string, unknown>): Buffer | null {
 /** Reads an export line by line, and refuses anything that would be taken for something else. */
 export class ExportReader {
   root: string | undefined;
+  chroot: string | undefined;
   private readonly file: string;
   private previous: string | undefined;
   private count = 0;
@@ -99,9 +103,12 @@ export class ExportReader {
     if (this.hasEnded) expected('it comes after the last line of an export');
     if (this.root === undefined) {
       if (entry.format !== FORMAT_NAME) expected('it is not the header of an export');
+      if (typeof entry.version !== 'number') expected('its "version" must be a number');
       if (entry.version !== VERSION) expected(`format version ${entry.version} needs a newer zksh`);
       this.root = validPath(entry.root);
+      if (entry.chroot !== undefined) this.chroot = validPath(entry.chroot);
     } else if ('end' in entry) {
+      if (typeof entry.nodes !== 'number') expected('its "nodes" must be a number');
       if (entry.nodes !== this.count || this.count === 0) {
         expected(
           `it counts ${entry.nodes} nodes, but the file has ${this.count}; if you edited the file, correct the count`,

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { rebase } from '../../protocol/paths.ts';
 import { OutputFile } from '../../shell/output-file.ts';
 import { counted, notice, type Result } from '../../shell/result.ts';
@@ -11,10 +12,11 @@ const PIECE = 256 * 1024;
 /** The export's text in pieces, none ending in a newline. */
 async function* exportLines(
   shell: Shell,
-  { root, records }: Source,
+  source: Source,
   counts: { nodes: number; ephemerals: number },
 ): AsyncGenerator<string> {
-  let piece = headerLine(root);
+  const { root, records } = source;
+  let piece = headerLine(source);
   for await (const batch of records) {
     for (const node of batch) {
       if (piece.length >= PIECE) yield piece;
@@ -43,8 +45,10 @@ export async function* exportTree(shell: Shell, source: Source, file: string): A
   }
   shell.assertUnsealed('write files');
   const output = new OutputFile(file);
+  // Gzip members may follow one another, so each piece is packed on its own.
+  const pack = file.endsWith('.gz') ? gzipSync : String;
   try {
-    for await (const piece of exportLines(shell, source, counts)) output.write(`${piece}\n`);
+    for await (const piece of exportLines(shell, source, counts)) output.write(pack(`${piece}\n`));
     output.commit();
   } finally {
     output.discard();

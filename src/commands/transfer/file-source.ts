@@ -81,5 +81,5 @@ export async function fileSource(shell: Shell, file: string): Promise<Source> {
     for await (const lines of batches) yield reader.read(lines);
     reader.finish();
   }
-  return { root: reader.root as string, records: records() };
+  return { root: reader.root as string, chroot: reader.chroot, records: records() };
 }

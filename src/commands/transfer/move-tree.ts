@@ -48,8 +48,6 @@ export async function* moveTree(shell: Shell, from: Place, to: Place, options: C
         const path = rebase(relative, '/', from.path);
         if (ephemeral)
           throw new Failure('Ephemeral', `Nothing was moved: ${path} is ephemeral, and only its session can own it`);
-        if (to.client.toServer(rebase(relative, '/', to.path)) === SYSTEM_ROOT)
-          throw new Failure('Usage', `Nothing was moved: ${path} would become ${SYSTEM_ROOT}`);
         copied.set(path, revisionOf(stat as Stat));
       }
       yield batch;

@@ -1,4 +1,5 @@
 import type { Client } from '../../client/client.ts';
+import { withoutAddressPasswords } from '../../protocol/address-password.ts';
 import { Code, Failure, unless } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
 import { checkPath, childOf, isWithin, SYSTEM_ROOT } from '../../protocol/paths.ts';
@@ -27,7 +28,7 @@ export class Places {
     const { shell } = this;
     if (!isUrl(spelled)) return { client: shell.client, path: shell.resolve(spelled) };
     shell.assertUnsealed('reach other servers');
-    if (/^zk:\/\/[^/@]+@/.test(spelled)) {
+    if (/^zk:\/\/[^/@]+@/.test(spelled) || withoutAddressPasswords(spelled) !== spelled) {
       throw kinds.usageError('A zk:// address takes no password. Put it in a profile, and write zk://@NAME/path');
     }
     const [, address, path = '/'] = /^zk:\/\/([^/]*)(\/.*)?$/s.exec(spelled) as (string | undefined)[];

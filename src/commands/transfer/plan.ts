@@ -2,16 +2,16 @@ import { sizeOf } from '../../client/batch-writer.ts';
 import { missingParents } from '../../client/create-parents.ts';
 import { TooLargeError } from '../../client/errors.ts';
 import { identitiesOf } from '../../client/identities.ts';
-import { type Acl, acl as aclCodec, type Identity, OPEN_ACL, Perm } from '../../protocol/acl.ts';
+import { type Acl, acl as aclCodec, type Identity, Perm } from '../../protocol/acl.ts';
 import { bytes, int, record, text } from '../../protocol/codec.ts';
 import { Failure } from '../../protocol/errors.ts';
 import { ANY_VERSION, call, ops } from '../../protocol/ops.ts';
 import { isWithin, lineage, parentOf, rebase, SYSTEM_ROOT } from '../../protocol/paths.ts';
-import { maskDigests, permits } from '../../protocol/permits.ts';
+import { isMasked, maskDigests, permits } from '../../protocol/permits.ts';
 import type { Stat } from '../../protocol/stat.ts';
 import { counted } from '../../shell/result.ts';
 import type { Place } from './places.ts';
-import { isMasked, liveRecords, type NodeRecord, pairUp, type Source, sameAcl, sameData } from './records.ts';
+import { liveRecords, maskedAclFailure, type NodeRecord, pairUp, type Source, sameAcl, sameData } from './records.ts';
 import { Spool } from './spool.ts';
 import { isUnfinished, stagedAcl } from './staging.ts';
 
@@ -48,11 +48,13 @@ export class Plan {
   /** The highest number among each parent's sequential children. */
   readonly sequences = new Map<string, number>();
   readonly counts = { created: 0, updated: 0, unchanged: 0, skipped: 0, ephemerals: 0, unverified: 0 };
+  /** Why the first node that could not be compared could not be. */
+  firstUnreadable: Failure | undefined;
   private readonly target: Place;
   private readonly policy: Policy;
   private identities: Identity[] = [];
   private readonly conflicts = { first: '', count: 0 };
-  private firstUnreadable: Failure | undefined;
+  private isFromServerRoot = false;
   private isResuming = false;
   /** Held back until the next node shows whether it has children. */
   private creating: Write | undefined;
@@ -73,7 +75,9 @@ export class Plan {
     if (isWithin(client.toServer(path), SYSTEM_ROOT))
       throw new Failure('Usage', `${SYSTEM_ROOT} is the server's own, and is left alone`);
     this.identities = await identitiesOf(client);
-    for (const parent of await missingParents(client, path)) this.create(parent, null, OPEN_ACL);
+    const parents = await missingParents(client, path);
+    for (const parent of parents.paths) this.create(parent, null, parents.acl);
+    this.isFromServerRoot = source.root === '/' && source.chroot === undefined;
     const present = (await client.exists(path)) ? this.presentNodes() : [];
     let count = 0;
     for await (const pairs of pairUp(source.records, present)) {
@@ -114,7 +118,7 @@ export class Plan {
     const path = rebase((wanted ?? (found as NodeRecord)).path, '/', this.target.path);
     if (this.passedOver !== undefined && isWithin(path, this.passedOver)) return;
     if (!wanted) this.decideOnExtra(path, found as NodeRecord);
-    else if (this.target.client.toServer(path) === SYSTEM_ROOT) this.passedOver = path;
+    else if (this.target.client.toServer(path) === SYSTEM_ROOT) this.decideOnSystemRoot(path);
     else if (wanted.ephemeral) this.counts.ephemerals++;
     else {
       if (wanted.implied) this.implied.add(path);
@@ -123,6 +127,16 @@ export class Plan {
       else if (found.error) this.decideOnUnreadable(path, wanted, found.error);
       else if (!wanted.implied) this.decideOnPresent(path, wanted, found);
     }
+  }
+
+  /** Other tools' files hold the server's own /zookeeper. A user's node that would land on it must not vanish. */
+  private decideOnSystemRoot(path: string): void {
+    if (!this.isFromServerRoot)
+      throw new Failure(
+        'Usage',
+        `Nothing was written: the source's zookeeper node would become the server's own ${SYSTEM_ROOT}`,
+      );
+    this.passedOver = path;
   }
 
   private decideOnExtra(path: string, found: NodeRecord): void {
@@ -142,9 +156,13 @@ export class Plan {
   private decideOnUnreadable(path: string, wanted: NodeRecord, error: Failure): void {
     const isPlausible = !wanted.implied && !permits(wanted.acl, Perm.read, this.identities);
     if (!isPlausible && this.policy.onConflict !== 'skip') throw error;
-    this.firstUnreadable ??= error;
-    this.counts.unverified++;
+    this.noteUnverified(error);
     this.passedOver = path;
+  }
+
+  private noteUnverified(cause: Failure): void {
+    this.firstUnreadable ??= cause;
+    this.counts.unverified++;
   }
 
   private decideOnPresent(path: string, wanted: NodeRecord, found: NodeRecord): void {
@@ -158,6 +176,7 @@ export class Plan {
         ? 'holds other data'
         : aclDiffers && !unfinished && 'has another ACL';
     const { onConflict } = this.policy;
+    if (!aclDiffers && isMasked(found.acl)) this.noteUnverified(maskedAclFailure(path));
     if (conflict && onConflict === 'skip') {
       this.counts.skipped++;
       if (found.ephemeral) this.passedOver = path;

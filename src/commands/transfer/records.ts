@@ -4,6 +4,7 @@ import { walk } from '../../client/walk.ts';
 import { type Acl, formatAcl } from '../../protocol/acl.ts';
 import { Failure } from '../../protocol/errors.ts';
 import { rebase, SYSTEM_ROOT } from '../../protocol/paths.ts';
+import { isMasked } from '../../protocol/permits.ts';
 import type { Stat } from '../../protocol/stat.ts';
 
 /** A node on its way from one place to another. */
@@ -25,13 +26,13 @@ export interface NodeRecord {
 export interface Source {
   /** The path that its root has where it comes from. */
   root: string;
+  /** What `root` is relative to, unless that is the server's own root. */
+  chroot?: string;
   records: AsyncIterable<NodeRecord[]> | Iterable<NodeRecord[]>;
 }
 
 /** Paths compare in a source's order once the slash sorts before every other character. */
 export const sortKey = (path: string): string => path.replaceAll('/', '\0');
-
-export const isMasked = (acl: Acl): boolean => acl.some(({ scheme, id }) => scheme === 'digest' && id.endsWith(':x'));
 
 export const sameData = (a: Buffer | null, b: Buffer | null): boolean => (a && b ? a.equals(b) : a === b);
 
@@ -59,20 +60,25 @@ export async function* liveRecords(client: Client, root: string, maxDepth?: numb
   }
 }
 
+export const maskedAclFailure = (path: string): Failure =>
+  new Failure(
+    'MaskedAcl',
+    `Cannot read the ACL of ${path}: the server hides its digests from a session without the admin permission`,
+  );
+
 /** A live subtree that fails at the first node that cannot be taken whole. */
 export function liveSource(client: Client, root: string, maxDepth?: number): Source {
   async function* records(): AsyncGenerator<NodeRecord[]> {
     for await (const batch of liveRecords(client, root, maxDepth)) {
       for (const { path, acl, error } of batch) {
         if (error) throw error;
-        if (!isMasked(acl)) continue;
-        const cause = 'the server hides its digests from a session without the admin permission';
-        throw new Failure('MaskedAcl', `Cannot read the ACL of ${rebase(path, '/', root)}: ${cause}`);
+        if (isMasked(acl)) throw maskedAclFailure(rebase(path, '/', root));
       }
       yield batch;
     }
   }
-  return { root, records: records() };
+  const chroot = client.toServer('/');
+  return { root, chroot: chroot === '/' ? undefined : chroot, records: records() };
 }
 
 export type Pair = [left: NodeRecord, right: NodeRecord | undefined] | [left: undefined, right: NodeRecord];

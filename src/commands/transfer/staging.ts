@@ -1,5 +1,5 @@
 import { type Acl, type AclEntry, type Identity, isOpen, OPEN_ACL, Perm } from '../../protocol/acl.ts';
-import { permits } from '../../protocol/permits.ts';
+import { isLoggedIn, permits } from '../../protocol/permits.ts';
 
 /** Grants nothing. It marks a node whose copy is not finished, so that a later run knows to finish it. */
 const UNFINISHED: AclEntry = { perms: 0, scheme: 'digest', id: 'zksh:unfinished' };
@@ -14,8 +14,7 @@ export const isUnfinished = (acl: Acl): boolean =>
 export function stagedAcl(acl: Acl, needs: readonly number[], identities: readonly Identity[]): Acl {
   if (isOpen(acl)) return acl;
   if (needs.every((perm) => permits(acl, perm, identities))) return acl;
-  const isLoggedIn = identities.some(({ scheme }) => ['digest', 'sasl', 'x509'].includes(scheme));
   const address = identities.find(({ scheme, id }) => scheme === 'ip' && !id.includes(':'));
-  const self = isLoggedIn ? { scheme: 'auth', id: '' } : (address ?? OPEN_ACL[0]);
+  const self = isLoggedIn(identities) ? { scheme: 'auth', id: '' } : (address ?? OPEN_ACL[0]);
   return [...acl, { ...self, perms: Perm.all }, UNFINISHED];
 }
