@@ -93,3 +93,53 @@ export async function distant(server) {
   proxy.stop();
   await prepare(server.args, ['deleteall /s']);
 }
+
+/** Inputs that nothing was tuned to. */
+export async function shapes(server) {
+  comparisonTable('Other shapes, on loopback');
+  const walkOf = async (title, root, tree) => {
+    await prepare(server.args, tree);
+    await compare(server, { title: `\`ls -R\`, ${title}`, words: ['ls', '-R', root], bare: ['walk', root], lines: 10 });
+  };
+  const under = (root, count, line) => [`create ${root}`, ...numbered(count, line)];
+  await walkOf(
+    '20 nodes',
+    '/few',
+    under('/few', 19, (i) => `create /few/n${i}`),
+  );
+  await walkOf(
+    '30,000 children of one node',
+    '/wide',
+    under('/wide', 30_000, (i) => `create /wide/n${i}`),
+  );
+  await walkOf('1,000 deep', '/d', [`create -p ${'/d'.repeat(1000)}`]);
+  const binary = (i) => `/b/${[...(i + 2).toString(2).slice(1)].join('/')}`;
+  await walkOf(
+    'a binary tree of 32,767',
+    '/b',
+    under('/b', 32_766, (i) => `create ${binary(i)}`),
+  );
+
+  const value = (i) => (i < 2000 ? 'small' : 'x'.repeat(1_000_000));
+  await prepare(
+    server.args,
+    under('/v', 2100, (i) => `create /v/n${i} ${value(i)}`),
+  );
+  await prepare(
+    server.args,
+    under('/节点', 5000, (i) => `create /节点/é${i} 值${i}😀`),
+  );
+  const mixed = (i) => (i % 2 ? `get /wide/n${i - 1}` : `set /wide/n${i} v${i}`);
+  for (const work of [
+    { title: '20 lines, sets and gets in turn', script: numbered(20, mixed) },
+    { title: '10,000 lines, sets and gets in turn', script: numbered(LINES, mixed) },
+    { title: '5,000 gets, Unicode', script: numbered(5000, (i) => `get /节点/é${i}`) },
+    {
+      title: '2,000 small gets, then 100 of 1 MB',
+      script: numbered(2100, (i) => `get /v/n${i}`),
+      bare: ['get', '/v', 2100],
+    },
+  ]) {
+    await compare(server, { ...work, lines: work.script.length / 2 });
+  }
+}

@@ -86,6 +86,20 @@ async function walk() {
   return paths;
 }
 
+/** Times one read every few milliseconds until standard input ends. */
+async function probe() {
+  const times = [];
+  process.stdin.resume();
+  console.log('ready');
+  while (!process.stdin.readableEnded) {
+    const start = performance.now();
+    await ask(4, `${text(root)}\0`);
+    times.push(Number((performance.now() - start).toFixed(2)));
+    await new Promise((resolve) => setTimeout(resolve, 2));
+  }
+  console.log(JSON.stringify(times));
+}
+
 const numberedPaths = () => Array.from({ length: Number(count) }, (_, i) => `${root}/n${i}`);
 
 const works = {
@@ -95,6 +109,7 @@ const works = {
   read: () => Promise.all(numberedPaths().map((path) => ask(4, `${text(path)}\0`))),
   crowdRead: () => crowd(4, '\0'),
   crowdWrite: () => crowd(5, text('other') + NONE),
+  probe,
   walk,
   deleteall: async () => multis(14, 2, (await walk()).reverse(), NONE),
 };

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../support/processes.mjs';
-import { environment } from '../support/zksh.mjs';
+import { environment, ZKSH } from '../support/zksh.mjs';
 
 const folder = scratchFolder();
 
@@ -19,6 +19,14 @@ export async function timeProcess([command, ...args], input = '/dev/null', env =
   if (status !== 0)
     throw new Error(`${args.join(' ')} exited with ${status}: ${readFileSync(files[2], 'utf8').slice(-500)}`);
   return elapsed;
+}
+
+export const timeZksh = (args, input) => timeProcess([process.execPath, ZKSH, ...args], input);
+
+/** Undefined for a process that has just ended. */
+export function peakMegabytes(pid) {
+  const kilobytes = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return kilobytes && Math.round(kilobytes / 1024);
 }
 
 /** What the latest timed process printed, so that a row can check that the work was done. */

@@ -1,18 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { freePort, projectFile, scratchFolder, sleep } from '../support/processes.mjs';
 import { startServing } from '../support/serve.mjs';
 import { startZksh } from '../support/zksh.mjs';
 import { defineZooKeeper, word } from '../support/zookeeper.mjs';
-import { ms, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
+import { ms, peakMegabytes, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
 import { groupedTree, prepare } from './trees.mjs';
 
 const COUNT = 100_000;
 
 const bare = (server, ...work) =>
   timeProcess([process.execPath, projectFile('test/bench/bare-socket.cjs'), server.port, ...work]);
-
-export const peakMegabytes = (pid) =>
-  Math.round(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024);
 
 async function firstAnswer(port, launch) {
   const start = performance.now();

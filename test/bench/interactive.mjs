@@ -1,0 +1,87 @@
+import { cpSync, lstatSync } from 'node:fs';
+import { launch, scratchFolder, until } from '../support/processes.mjs';
+import { environment, numbered, startZksh, ZKSH } from '../support/zksh.mjs';
+import { startZooKeeper, ZKCLI_ARGS } from '../support/zookeeper.mjs';
+import { median, ms, row, sideBySide, table, timeZksh, versus } from './measure.mjs';
+import { groupedTree, prepare, scriptFile } from './trees.mjs';
+
+/** Milliseconds from keys to what they bring on the screen, in a terminal that script(1) provides. */
+async function timePrompt(command) {
+  const line = `stty cols 100 rows 40; exec ${command.map((word) => `'${word}'`).join(' ')}`;
+  const running = launch('script', ['-qfc', line, '/dev/null'], { env: environment({ TERM: 'xterm' }) });
+  const { stdin, stdout } = running.child;
+  const time = (keys, pattern) =>
+    new Promise((resolve) => {
+      const start = performance.now();
+      let screen = '';
+      stdout.on('data', function look(chunk) {
+        screen += chunk;
+        if (!pattern.test(screen)) return;
+        stdout.off('data', look);
+        resolve(performance.now() - start);
+      });
+      stdin.write(keys);
+    });
+  const prompt = /(zk.{0,9}>|\d\]).{0,9} /;
+  const answer = new RegExp(`striped[^]*${prompt.source}`);
+  const start = await time('', prompt);
+  const [gets, tabs] = [[], []];
+  for (let i = 0; i < 21; i++) gets.push(await time('get /w/zebra\r', answer));
+  for (let i = 0; i < 5; i++) {
+    tabs.push(await time('get /w/zeb\t', /ra/));
+    await time('\r', answer);
+  }
+  await running.end('quit\r');
+  return [start, median(gets), median(tabs)];
+}
+
+export async function prompt(server) {
+  table('At the prompt', 'From keys to screen', 'zkCli', 'zksh');
+  await prepare(server.args, ['create /w', 'create /w/zebra striped', ...numbered(99_999, (i) => `create /w/n${i}`)]);
+  const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...ZKCLI_ARGS, ...server.args]);
+  const ours = await timePrompt([process.execPath, ZKSH, ...server.args]);
+  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children'].entries())
+    row(title, ms(theirs[i]), versus(theirs[i], ours[i]));
+}
+
+export async function embedded() {
+  table('With no server to start', 'Work', 'Empty tree', '100,000 nodes');
+  const [empty, large] = [scratchFolder(), scratchFolder()];
+  await prepare(['--data', empty], ['ls /']);
+  await prepare(['--data', large], groupedTree('/t', 100));
+  const report = async (title, time, rounds = 5) => {
+    const times = await sideBySide({ empty: () => time(empty), large: () => time(large) }, rounds);
+    row(title, ms(times.empty), ms(times.large));
+  };
+  const copyOf = (folder) => {
+    const copy = scratchFolder();
+    cpSync(folder, copy, { recursive: true, filter: (name) => !lstatSync(name).isSocket() });
+    return copy;
+  };
+  row('one-shot on `--memory`', ms((await sideBySide({ run: () => timeZksh(['--memory', 'ls', '/']) }, 11)).run), '');
+  await report('one-shot on the local tree, cold', (folder) => timeZksh(['--data', copyOf(folder), 'ls', '/']));
+  const hosts = await Promise.all([empty, large].map((folder) => holdOpen(folder)));
+  await report('the same, warm', (folder) => timeZksh(['--data', folder, 'ls', '/']));
+  const writes = scriptFile(['create /s', ...numbered(10_000, (i) => `create /s/n${i} value`), 'deleteall /s']);
+  await report('10,000 creates and `deleteall`, warm', (folder) => timeZksh(['--data', folder], writes));
+  for (const host of hosts) await host.end();
+
+  const [before, after] = [scratchFolder(), scratchFolder()];
+  const fresh = await startZooKeeper();
+  cpSync(fresh.dataDir, before, { recursive: true });
+  await prepare(fresh.args, groupedTree('/t', 100));
+  await fresh.stop();
+  cpSync(fresh.dataDir, after, { recursive: true });
+  const files = (folder) => (folder === empty ? before : after);
+  await report("one-shot on `--open`, a real server's files", (folder) =>
+    timeZksh(['--open', files(folder), 'ls', '/']),
+  );
+}
+
+/** A shell that keeps the folder's host running. */
+async function holdOpen(folder) {
+  const shell = startZksh(['--data', folder]);
+  shell.type('ls /');
+  await until(() => shell.output().includes('zookeeper'));
+  return shell;
+}
