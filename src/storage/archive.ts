@@ -4,9 +4,9 @@ import { parentOf } from '../protocol/paths.ts';
 import { hex } from '../protocol/stat.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { type Change, isFailed, type Txn } from '../tree/txn.ts';
-import { type DataFile, listFiles, replay, txnsAfter, VERSION_FOLDER, zxidInName } from './data-files.ts';
+import { type DataFile, isEpochStart, listFiles, replay, txnsAfter, VERSION_FOLDER, zxidInName } from './data-files.ts';
 import { StorageError } from './errors.ts';
-import { readLog } from './log-file.ts';
+import { type Gap, isGap, readHistory } from './log-history.ts';
 import { readSnapshot } from './snapshot-file.ts';
 
 /** A point in a tree's history: just after a zxid, or at a time in milliseconds. */
@@ -39,10 +39,12 @@ export class Archive {
   readonly lacksLogs: boolean;
   /** Snapshots that were passed over for an older one. */
   readonly unreadable: StorageError[] = [];
+  private readonly path: string;
   private readonly snapshots: DataFile[];
 
   /** `path` is a data folder, its `version-2`, or one snapshot. */
   constructor(path: string, logFolder?: string) {
+    this.path = path;
     const isFolder = statSync(path).isDirectory();
     const logsIn = logFolder ?? (isFolder ? path : undefined);
     this.logs = logsIn === undefined ? [] : listFiles(filesIn(logsIn), 'log');
@@ -55,9 +57,10 @@ export class Archive {
     this.lacksLogs = isFolder && this.logs.length === 0;
   }
 
-  /** Every transaction that is still there, oldest first. */
-  *txns(): Generator<Txn> {
-    for (const log of this.logs) yield* readLog(log.path);
+  history(): Iterable<Txn | Gap> {
+    if (this.logs.length === 0)
+      throw new StorageError(`${this.path} has no transaction logs. If they are elsewhere, add --log-dir`);
+    return readHistory(this.logs, this.snapshots);
   }
 
   /** As a server would start. */
@@ -65,7 +68,7 @@ export class Archive {
     for (const snapshot of this.snapshots.toReversed()) {
       const tree = this.tryLoading(snapshot);
       if (!tree) continue;
-      replay(tree, this.logs);
+      replay(tree, this.logs, this.snapshots);
       return tree;
     }
     throw this.unreadable[0];
@@ -73,16 +76,26 @@ export class Archive {
 
   /** From the newest snapshot that holds nothing later than the moment. */
   at(moment: Moment): DataTree {
-    const { last, target } = this.locate(moment);
+    const target = typeof moment === 'bigint' ? moment : this.zxidAt(moment);
+    let obstacle = '';
     for (const snapshot of this.snapshots.toReversed()) {
-      if (target === undefined || target > last || snapshot.zxid > target) continue;
+      if (target === undefined || snapshot.zxid > target) continue;
       const settled = this.settledAt(snapshot);
       if (settled === undefined || settled > target) continue;
       const tree = load(snapshot);
-      replay(tree, this.logs, target);
-      if (tree.lastZxid === target || tree.lastZxid >> 32n < last >> 32n) return tree;
+      try {
+        replay(tree, this.logs, this.snapshots, target);
+      } catch (error) {
+        if (!(error instanceof StorageError)) throw error;
+        obstacle = `. ${error.message}`;
+        break;
+      }
+      const isBetweenEpochs = isEpochStart(target) && this.logs.some(({ zxid }) => zxid === target + 1n);
+      if (tree.lastZxid === target || isBetweenEpochs) return tree;
+      // An older snapshot would need the same logs.
+      break;
     }
-    throw new StorageError(`These files cannot show that moment. ${this.describeRange(last)}`);
+    throw new StorageError(`These files cannot show that moment. ${this.describeRanges()}${obstacle}`);
   }
 
   private tryLoading(snapshot: DataFile): DataTree | undefined {
@@ -95,17 +108,24 @@ export class Archive {
     }
   }
 
-  /** The zxid that a moment means, if the logs reach back to it, and the last that there is. */
-  private locate(moment: Moment): { target: bigint | undefined; last: bigint } {
-    let last = (this.snapshots.at(-1) as DataFile).zxid;
+  /** The last zxid up to a time, unless the logs have a gap there. */
+  private zxidAt(time: number): bigint | undefined {
     let before = this.logs[0]?.zxid === 1n ? 0n : undefined;
-    let isPast = false;
-    for (const { zxid, time } of this.txns()) {
-      if (zxid > last) last = zxid;
-      isPast ||= time > moment;
-      if (!isPast) before = zxid;
+    for (const item of readHistory(this.logs, this.snapshots)) {
+      if (isGap(item)) before = undefined;
+      else if (item.time > time) break;
+      else before = item.zxid;
     }
-    return { target: typeof moment === 'bigint' ? moment : before, last };
+    return before;
+  }
+
+  /** The transactions that follow a snapshot, as far as the first gap or damage. */
+  private *unbrokenAfter(snapshot: DataFile): Generator<Txn> {
+    try {
+      yield* txnsAfter(this.logs, snapshot.zxid, this.snapshots);
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+    }
   }
 
   /**
@@ -123,7 +143,7 @@ export class Archive {
     }
     // It was finished before the next one was begun.
     const limit = this.snapshots.find(({ zxid }) => zxid > snapshot.zxid)?.zxid;
-    for (const txn of txnsAfter(this.logs, snapshot.zxid)) {
+    for (const txn of this.unbrokenAfter(snapshot)) {
       if (limit !== undefined && txn.zxid > limit) break;
       const steps = txn.change.type === 'multi' ? txn.change.changes : [txn.change];
       for (const change of isFailed(txn.change) ? [] : steps) {
@@ -134,19 +154,31 @@ export class Archive {
     return settled;
   }
 
-  private describeRange(last: bigint): string {
+  /** The stretches of zxids that can be shown, oldest first. */
+  private ranges(): { first: bigint; last: bigint }[] {
+    const ranges: { first: bigint; last: bigint }[] = [];
     for (const snapshot of this.snapshots) {
-      const isReached =
-        snapshot.zxid === last ||
-        this.logs.some(({ zxid }) => zxid <= snapshot.zxid + 1n || zxid >> 32n > snapshot.zxid >> 32n);
-      const first = isReached ? this.settledAt(snapshot) : undefined;
+      const previous = ranges.at(-1);
+      if (previous && snapshot.zxid < previous.last) continue;
+      const first = this.settledAt(snapshot);
+      let last = snapshot.zxid;
+      for (const { zxid } of this.unbrokenAfter(snapshot)) last = zxid;
       if (first === undefined || first > last) continue;
-      const times = new Map<bigint, string>();
-      for (const { zxid, time } of this.txns()) {
-        if (zxid === first || zxid === last) times.set(zxid, ` (${new Date(time).toISOString()})`);
-      }
-      return `They go from zxid ${hex(first)}${times.get(first) ?? ''} to ${hex(last)}${times.get(last) ?? ''}`;
+      if (previous && first <= previous.last + 1n) previous.last = last;
+      else ranges.push({ first, last });
     }
-    return 'No snapshot here has the logs that would make it exact';
+    return ranges;
+  }
+
+  private describeRanges(): string {
+    const ranges = this.ranges();
+    if (ranges.length === 0) return 'No snapshot here has the logs that would make it exact';
+    const names = new Map(ranges.flatMap(({ first, last }) => [first, last]).map((zxid) => [zxid, hex(zxid)]));
+    for (const item of readHistory(this.logs, this.snapshots)) {
+      if (!isGap(item) && names.has(item.zxid))
+        names.set(item.zxid, `${hex(item.zxid)} (${new Date(item.time).toISOString()})`);
+    }
+    const spans = ranges.map(({ first, last }) => `from zxid ${names.get(first)} to ${names.get(last)}`);
+    return `They go ${spans.join(', and ')}`;
   }
 }

@@ -43,12 +43,32 @@ export const logsAfter = (logs: readonly DataFile[], zxid: bigint): DataFile[] =
     ),
   );
 
-/** Zxids are consecutive, except that a new leader starts a new epoch in the high half. */
-const follows = (zxid: bigint, last: bigint): boolean =>
-  zxid === last + 1n || (zxid >> 32n > last >> 32n && BigInt.asUintN(32, zxid) <= 1n);
+/** A new leader starts a new epoch in the high half of the zxid. No transaction has zero in the low half. */
+export const isEpochStart = (zxid: bigint): boolean => BigInt.asUintN(32, zxid) === 0n;
+
+/**
+ * The last of the transactions that are missing between two that were read, or after the final one. Zxids are
+ * consecutive within an epoch, but only a snapshot's name can tell that an epoch went on for longer than its logs.
+ */
+export function lastMissing(
+  last: bigint,
+  next: bigint | undefined,
+  snapshots: readonly DataFile[],
+): bigint | undefined {
+  if (next === last + 1n) return undefined;
+  if (next !== undefined && (next >> 32n === last >> 32n || BigInt.asUintN(32, next) > 1n)) return next - 1n;
+  return snapshots.findLast(({ zxid }) => zxid > last && (next === undefined || zxid < next) && !isEpochStart(zxid))
+    ?.zxid;
+}
+
+export const describeGap = (first: bigint, last: bigint): string => `transactions ${hex(first)} to ${hex(last)}`;
 
 /** Yields every transaction after `zxid`, in order, and returns how the last log ends. Throws if any is missing. */
-export function* txnsAfter(logs: readonly DataFile[], zxid: bigint): Generator<Txn, LogEnd | undefined> {
+export function* txnsAfter(
+  logs: readonly DataFile[],
+  zxid: bigint,
+  snapshots: readonly DataFile[] = [],
+): Generator<Txn, LogEnd | undefined> {
   let last = zxid;
   let previous: (LogEnd & DataFile) | undefined;
   for (const log of logsAfter(logs, zxid)) {
@@ -58,8 +78,9 @@ export function* txnsAfter(logs: readonly DataFile[], zxid: bigint): Generator<T
       for (; !next.done; next = records.next()) {
         const txn = next.value;
         if (txn.zxid <= last) continue;
-        if (!follows(txn.zxid, last)) {
-          const gap = `transactions ${hex(last + 1n)} to ${hex(txn.zxid - 1n)} are missing`;
+        const missing = lastMissing(last, txn.zxid, snapshots);
+        if (missing !== undefined) {
+          const gap = `${describeGap(last + 1n, missing)} are missing`;
           throw previous?.torn
             ? damaged(previous.path, previous.offset, gap)
             : new StorageError(`${log.path} cannot be used: ${gap}`);
@@ -76,8 +97,13 @@ export function* txnsAfter(logs: readonly DataFile[], zxid: bigint): Generator<T
 }
 
 /** Applies the logs to a tree that was read from a snapshot, up to `limit`. Returns how the last log ends, if it got there. */
-export function replay(tree: DataTree, logs: readonly DataFile[], limit?: bigint): LogEnd | undefined {
-  const txns = txnsAfter(logs, tree.lastZxid);
+export function replay(
+  tree: DataTree,
+  logs: readonly DataFile[],
+  snapshots: readonly DataFile[] = [],
+  limit?: bigint,
+): LogEnd | undefined {
+  const txns = txnsAfter(logs, tree.lastZxid, snapshots);
   let next = limit === tree.lastZxid ? txns.return(undefined) : txns.next();
   while (!next.done) {
     if (limit === undefined || next.value.zxid <= limit) tree.apply(next.value);

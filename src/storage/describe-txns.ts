@@ -3,6 +3,8 @@ import { codeName } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { maskDigests } from '../protocol/permits.ts';
 import { type Change, isFailed, type Txn } from '../tree/txn.ts';
+import { describeGap } from './data-files.ts';
+import { type Gap, isGap } from './log-history.ts';
 
 type Step = Pick<HistoryEntry, 'operation' | 'path' | 'detail'>;
 
@@ -27,13 +29,29 @@ function describe(change: Change): Step {
   }
 }
 
-/** A line for each step of each transaction up to `limit`, with the deletions that the end of a session implies. */
-export function* describeTxns(txns: Iterable<Txn>, limit?: bigint): Generator<HistoryEntry> {
+/** A line for each gap and each step of a transaction up to `limit`, with the deletions that the end of a session implies. */
+export function* describeTxns(history: Iterable<Txn | Gap>, limit?: bigint): Generator<HistoryEntry> {
   // Logs before 3.6 do not list a closing session's ephemerals.
   const owned = new Map<bigint, Set<string>>();
   const owners = new Map<string, bigint>();
   let before: bigint | undefined;
-  for (const { zxid, time, session, change } of txns) {
+  let lastTime = 0;
+  for (const item of history) {
+    if (isGap(item)) {
+      if (limit !== undefined && before !== undefined && before >= limit) return;
+      if ('damage' in item) throw item.damage;
+      yield {
+        zxid: item.from,
+        time: lastTime,
+        session: 0n,
+        operation: 'missing',
+        detail: describeGap(item.from, item.to),
+      };
+      before = item.to;
+      continue;
+    }
+    const { zxid, time, session, change } = item;
+    lastTime = time;
     if (limit !== undefined && zxid > limit) return;
     let changes = change.type === 'multi' ? change.changes : [change];
     if (isFailed(change)) changes = changes.filter(isFailed).slice(0, 1);
@@ -47,13 +65,17 @@ export function* describeTxns(txns: Iterable<Txn>, limit?: bigint): Generator<Hi
       owners.set(step.path, session);
       owned.set(session, (owned.get(session) ?? new Set<string>()).add(step.path));
     }
+    const created = new Set<string | undefined>();
     for (const step of steps) {
+      if (step.operation === 'create') created.add(step.path);
       const deleted = step.operation === 'delete' ? step.path : undefined;
       if (deleted !== undefined) {
         owned.get(owners.get(deleted) ?? 0n)?.delete(deleted);
         owners.delete(deleted);
       }
-      yield { zxid, time, session, ...step, before: deleted === undefined ? undefined : (before ?? zxid - 1n) };
+      // No zxid shows a node that came and went in one transaction.
+      const wasThere = deleted !== undefined && !created.has(deleted);
+      yield { zxid, time, session, ...step, before: wasThere ? (before ?? zxid - 1n) : undefined };
     }
     if (change.type === 'closeSession') owned.delete(session);
     before = zxid;

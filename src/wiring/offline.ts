@@ -50,7 +50,7 @@ function readingFiles<T>(path: string, read: () => T): T {
 }
 
 export const historyOf = (folder: string): Iterable<HistoryEntry> =>
-  describeTxns(readingFiles(folder, () => new Archive(folder)).txns());
+  describeTxns(readingFiles(folder, () => new Archive(folder)).history());
 
 export function openOffline(
   { open, logDir, at }: OfflineSource,
@@ -86,6 +86,6 @@ export function offlineBackend(
     readOnly: reason,
     advanceClock: undefined,
     caveats,
-    history: async () => describeTxns(archive.txns(), lastZxid),
+    history: async () => describeTxns(archive.history(), lastZxid),
   };
 }
