@@ -17,6 +17,8 @@ export interface Streams {
 const FLUSH_AT = 64 * 1024;
 /** Past this many bytes that the reader has not taken, the shell waits for it. */
 const BACKLOG_LIMIT = 2 * 1024 * 1024;
+/** How long a reader may stay behind once the run has to end. */
+const PATIENCE_MS = 1000;
 
 class Channel implements Stream {
   readonly isTerminal: boolean;
@@ -129,6 +131,17 @@ export class Output implements Streams {
       this.onBlocked(blocked);
     }
     if (backlog === 0) for (const resolve of this.waiters.splice(0)) resolve();
+  }
+
+  /** From now on a reader that stays behind loses the rest, so that it cannot keep the process from ending. */
+  hurry(): void {
+    const behind = (): Channel[] => [this.stdout, this.stderr].filter(({ backlog }) => backlog > 0);
+    let earlier = behind();
+    setInterval(() => {
+      for (const channel of behind()) channel.broken = earlier.includes(channel);
+      earlier = behind();
+      this.checkBacklog();
+    }, PATIENCE_MS).unref();
   }
 
   /** A promise to wait for, but only while the reader is behind. */

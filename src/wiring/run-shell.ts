@@ -40,6 +40,9 @@ export interface Context {
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 const BROKEN_PIPE = 141;
 
+/** Reads that may print without end. Any other one-shot runs on when its output is closed, since it may be a write. */
+const LISTINGS = ['ls', 'getAcl', 'tree', 'du', 'find', 'grep', 'watch', 'log'];
+
 /** One run of the shell, from opening its session to closing it. */
 export class ShellRun {
   private readonly options: Options;
@@ -49,6 +52,9 @@ export class ShellRun {
   private runner: Runner | undefined;
   /** Set once something from outside has ended the run. */
   private forcedStatus: number | undefined;
+  /** A one-shot's command is a listing, and its reader has gone. */
+  private isUnwanted = false;
+  private commandRunner: Runner | undefined;
   private begin: ((shell: Shell) => Promise<Result[]>) | undefined;
   private leavePrompt: (() => void) | undefined;
 
@@ -73,14 +79,12 @@ export class ShellRun {
     const script = this.mode === 'script' ? openInput(options.file ?? '-') : undefined;
     this.handleOutsideEvents();
     if (this.context.output.stderr.isTerminal) shell.progress = new ProgressBar(this.context.output);
-    try {
-      const status = await this.runModes(init, script);
-      await this.context.output.drained();
-      return this.forcedStatus ?? status;
-    } finally {
+    const status = await this.runModes(init, script).finally(async () => {
       await shell.close();
       backend.close?.();
-    }
+    });
+    await this.context.output.drained();
+    return this.forcedStatus ?? status;
   }
 
   /** For a subcommand: opens the session and runs `--init`. Returns false if that script was stopped. */
@@ -108,7 +112,8 @@ export class ShellRun {
     const runner = this.newRunner(this.context.printer, { script: script !== undefined, echo: options.echo });
     if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
     if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
-    else {
+    else if (!this.isUnwanted) {
+      this.commandRunner = runner;
       await runner.startWords(options.words);
       await runner.finish();
     }
@@ -204,6 +209,13 @@ export class ShellRun {
     return this.runner;
   }
 
+  private get isListing(): boolean {
+    const [word, ...rest] = this.options.words;
+    const name = this.context.commands.find(word)?.name ?? '';
+    // An export is one only when it goes to standard output.
+    return name === 'export' ? rest.includes('-') : LISTINGS.includes(name);
+  }
+
   /** Signals and a closed output end the run in good order; a second signal ends it now. */
   private handleOutsideEvents(): void {
     const { output, printer } = this.context;
@@ -214,7 +226,11 @@ export class ShellRun {
       this.leavePrompt?.();
     };
     for (const [signal, status] of Object.entries(SIGNALS)) {
-      process.on(signal, () => (this.forcedStatus ? process.exit(status) : stop(status)));
+      process.on(signal, () => {
+        if (this.forcedStatus) process.exit(status);
+        output.hurry();
+        stop(status);
+      });
     }
     output.onBlocked = (blocked) => {
       for (const session of this.shell.sessions.inUse) session.setPaused(blocked);
@@ -225,7 +241,8 @@ export class ShellRun {
         if (!this.runner || this.runner.isFinished) printer.failure(failure, {});
         stop(1, failure);
       } else if (this.mode === 'one-shot') {
-        this.runner?.interrupt(undefined, { quietly: true });
+        this.isUnwanted = this.isListing;
+        if (this.isUnwanted) this.commandRunner?.interrupt(undefined, { quietly: true });
       } else if (!this.options.zkcli && !this.runner?.isFinished) {
         stop(BROKEN_PIPE, new Failure('Output', 'The output was closed'));
       }
