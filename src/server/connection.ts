@@ -6,6 +6,7 @@ import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
 import type { Link } from '../protocol/link.ts';
 import { MAX_REQUEST, type Op, opByCode, ops, Xid } from '../protocol/ops.ts';
 import { SUPER_USER } from '../protocol/permits.ts';
+import { Queue } from '../protocol/queue.ts';
 import { eventBody, SYNC_CONNECTED } from '../protocol/watches.ts';
 import { type Caller, withIdentity } from '../tree/permissions.ts';
 import { answerWord } from './four-letter-words.ts';
@@ -26,7 +27,12 @@ export const LOCAL_PEER: Peer = { address: '127.0.0.1', port: 0, local: true };
 
 /** Past this many unread bytes of replies, a client's further requests wait. */
 const BACKLOG_LIMIT = 1024 * 1024;
+/** Waiting requests are still taken in up to here, since the pings that keep the session alive come behind them. */
+const INBOX_LIMIT = 8 * 1024 * 1024;
 const MAX_IDENTITIES = 256;
+
+/** With the object that holds it, which for a ping is most of the cost. */
+const weightOf = (chunk: Buffer): number => chunk.length + 256;
 
 /** The server's side of one link: the handshake, then requests in order. */
 export class Connection implements Caller {
@@ -39,6 +45,8 @@ export class Connection implements Caller {
   held: ServerSession | undefined;
   private readonly link: Link;
   private readonly splitter = new FrameSplitter(MAX_HANDSHAKE);
+  private readonly inbox = new Queue<Buffer>();
+  private inboxWeight = 0;
   private readonly outbox = new Writer();
   /** No more requests are read, and the link ends once the outbox is sent. */
   private finished = false;
@@ -50,11 +58,7 @@ export class Connection implements Caller {
     this.peer = peer;
     this.identities = [{ scheme: 'ip', id: peer.address }];
     link.listen({
-      data: (chunk) => {
-        if (this.finished) return;
-        this.splitter.push(chunk);
-        this.process();
-      },
+      data: (chunk) => this.receive(chunk),
       drained: () => this.resumeIfStalled(),
       closed: () => this.release(),
     });
@@ -66,6 +70,11 @@ export class Connection implements Caller {
 
   get backlog(): number {
     return this.link.backlog + this.outbox.length;
+  }
+
+  /** The memory that this client's slowness takes. */
+  get burden(): number {
+    return this.backlog + this.inboxWeight;
   }
 
   notify(type: number, path: string, zxid: bigint): void {
@@ -111,8 +120,29 @@ export class Connection implements Caller {
   resumeIfStalled(): void {
     if (!this.stalled || this.backlog > BACKLOG_LIMIT) return;
     this.stalled = false;
-    this.link.resume();
     this.process();
+    if (this.inboxWeight <= INBOX_LIMIT) this.link.resume();
+  }
+
+  private receive(chunk: Buffer): void {
+    if (this.finished) return;
+    this.inbox.push(chunk);
+    this.inboxWeight += weightOf(chunk);
+    if (!this.stalled) this.process();
+    else if (this.held) this.server.sessions.touch(this.held);
+    if (this.inboxWeight <= INBOX_LIMIT) return;
+    this.link.pause();
+    this.server.shedBacklog();
+  }
+
+  private nextFrame(): Reader | undefined {
+    for (;;) {
+      const frame = this.splitter.next();
+      const chunk = frame ? undefined : this.inbox.shift();
+      if (!chunk) return frame;
+      this.inboxWeight -= weightOf(chunk);
+      this.splitter.push(chunk);
+    }
   }
 
   private detach(): void {
@@ -134,11 +164,10 @@ export class Connection implements Caller {
       while (!this.finished) {
         if (this.backlog > BACKLOG_LIMIT) {
           this.stalled = true;
-          this.link.pause();
           if (this.outbox.length > 8 * BACKLOG_LIMIT) this.server.shedBacklog();
           break;
         }
-        const frame = this.splitter.next();
+        const frame = this.nextFrame();
         if (!frame) break;
         this.traffic.asked();
         if (this.held) this.answer(frame);

@@ -54,6 +54,8 @@ export class Server {
         if (permits(acl, Perm.read, client.identities)) client.notify(type, path, zxid);
       }
     };
+    // A one-shot is over before the first sweep, and must not see what lapsed while no server ran.
+    attempt(() => this.reap());
   }
 
   /** Nobody is connected, and no session is waiting to be resumed. */
@@ -141,10 +143,10 @@ export class Server {
 
   /** Drops the clients that are furthest behind until the rest fit in memory. */
   shedBacklog(): void {
-    const clients = [...this.connections].filter(({ backlog }) => backlog > 0).sort((a, b) => a.backlog - b.backlog);
+    const clients = [...this.connections].filter(({ burden }) => burden > 0).sort((a, b) => a.burden - b.burden);
     let total = 0;
     for (const client of clients) {
-      total += client.backlog;
+      total += client.burden;
       if (total > MAX_TOTAL_BACKLOG) client.drop();
     }
   }

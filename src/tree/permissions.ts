@@ -1,6 +1,7 @@
 import { type Acl, type AclEntry, type Identity, isAnyone, isOpen } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
+import { MAX_REQUEST } from '../protocol/ops.ts';
 import { parseSubnet, permits } from '../protocol/permits.ts';
 
 /** Who is asking. */
@@ -25,12 +26,20 @@ function isValid(entry: AclEntry): boolean {
   return entry.scheme === 'ip' ? parseSubnet(entry.id) !== undefined : isAnyone(entry);
 }
 
+/** What entries for these identities take in a log record. */
+const sizeOf = (identities: readonly Identity[]): number =>
+  identities.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0);
+
 /** The ACL that gets stored: duplicates dropped, and `auth` replaced by the caller's digest identities. */
 export function resolveAcl(acl: Acl, { identities }: Caller): Acl {
   if (isOpen(acl)) return acl;
   const distinct = new Map(acl.map((entry) => [JSON.stringify([entry.perms, entry.scheme, entry.id]), entry]));
   const authenticated = identities.filter(({ scheme }) => scheme === 'digest');
-  const resolved = [...distinct.values()].flatMap((entry) => {
+  const entries = [...distinct.values()];
+  const expansions = entries.filter(({ scheme }) => scheme === 'auth').length;
+  // A real server cannot read back a record that is much longer than a request.
+  if (expansions > 0 && expansions * sizeOf(authenticated) > MAX_REQUEST) throw new ZkError(Code.InvalidACL);
+  const resolved = entries.flatMap((entry) => {
     if (entry.scheme === 'auth' ? authenticated.length === 0 : !isValid(entry)) throw new ZkError(Code.InvalidACL);
     return entry.scheme === 'auth'
       ? authenticated.map(({ scheme, id }) => ({ perms: entry.perms, scheme, id }))
