@@ -200,6 +200,84 @@ describe.concurrent('the local tree', () => {
     });
   });
 
+  test('log gives no moment for a node that came and went in one transaction', async () => {
+    const { stdout } = await newUser().run([], ['begin', 'create /a', 'delete /a', 'commit', 'log /a']);
+    expect(stdout).toMatch(/0x\w{15} delete \/a\n$/);
+  });
+
+  test('a TTL node that lapsed while no host ran is gone, but stays in the files for --open', async () => {
+    const user = newUser();
+    await user.run(['create', '-t', '1000', '/t', 'secret']);
+    signal(user.host(), 'SIGKILL');
+    await sleep(1100);
+    expect((await zksh(['--open', user.folder, 'get', '/t'])).stdout).toBe('secret\n');
+    expect((await user.run(['get', '/t'])).stderr).toMatch(/does not exist/);
+  });
+
+  test("reset keeps our folder usable, and leaves someone else's alone", async () => {
+    const user = newUser();
+    await user.run(['create', '/a']);
+    writeFileSync(join(user.folder, 'notes.txt'), '');
+    await user.run(['reset', '--force']);
+    expect(await user.ls()).toBe('[zookeeper]');
+
+    const folder = scratchFolder();
+    mkdirSync(join(folder, 'version-2'));
+    writeFileSync(join(folder, 'zksh.json'), '{"mine":1}');
+    expect((await zksh(['reset', '--force', '--data', folder])).stderr).toMatch(/not what zksh wrote/);
+    expect(readdirSync(folder).sort()).toEqual(['version-2', 'zksh.json']);
+  });
+
+  test('reset gives up on a stopped host, which then keeps the tree', async () => {
+    const user = newUser();
+    await user.open('create /a');
+    const host = user.host();
+    signal(host, 'SIGSTOP');
+    expect(await user.run(['reset', '--force'])).toMatchObject({
+      stderr: expect.stringMatching(/no answer/),
+      status: 1,
+    });
+    signal(host, 'SIGCONT');
+    expect(await user.ls()).toBe('[a, zookeeper]');
+  });
+
+  test('a long folder path works from a deleted working folder', async () => {
+    const args = [ZKSH, '--data', join(scratchFolder(), 'x'.repeat(120)), 'ls', '/'];
+    const options = { cwd: scratchFolder(), env: environment() };
+    const run = launch('bash', ['-c', 'rmdir "$PWD"; exec node "$@"', 'bash', ...args], options);
+    expect(await run.end()).toMatchObject({ stdout: '[zookeeper]\n', stderr: '' });
+  });
+
+  test('a one-shot write finishes though its output is closed', async () => {
+    const user = newUser();
+    await user.run([], ['create /t', ...numbered(5000, (i) => `create /t/${i}`)]);
+    const move = startZksh(['--json', 'mv', '/t', '/moved'], { env: user.env });
+    move.child.stdout.destroy();
+    expect((await move.end()).status).toBe(0);
+    expect(await user.ls()).toBe('[moved, zookeeper]');
+  });
+
+  test.each([1, 50])(
+    'SIGTERM ends a shell and its session behind a reader that left %i values unread',
+    async (count) => {
+      const user = newUser();
+      const shell = await user.open(`create -e /mine ${'x'.repeat(900_000)}`);
+      shell.child.stdout.pause();
+      shell.type(numbered(count, () => 'get /mine').join('\n'));
+      await sleep(500);
+      shell.child.kill('SIGTERM');
+      expect(await until(() => shell.child.exitCode)).toBe(143);
+      shell.child.stdout.resume();
+      expect(await user.ls()).toBe('[zookeeper]');
+    },
+  );
+
+  test('auth cannot stand for more than a request could spell out', async () => {
+    const users = ['a', 'b'].map((letter) => `addauth digest ${letter.repeat(300_000)}:x`);
+    const { stderr } = await newUser().run([], [...users, 'create /a x auth::r', 'create /b x auth::r,auth::w']);
+    expect(stderr).toMatch(/^Created \/a\n.*InvalidACL for \/b/);
+  });
+
   test('a folder of format 1 opens whole', async () => {
     const folder = join(scratchFolder(), 'copy');
     cpSync(projectFile('fixtures/formats/data-folder-1'), folder, { recursive: true });

@@ -6,6 +6,7 @@ import {
   CLASS_PATH,
   describeReal,
   describeWith,
+  freePort,
   hasProgram,
   hostsIn,
   launch,
@@ -113,6 +114,56 @@ describe.concurrent('zksh serve', () => {
     expect((await zksh([...args, 'addauth', 'zksh-super'])).stderr).toMatch(/^Authentication failed/);
     expect((await zksh([...args, '--super', 'ls', '/'])).stderr).toMatch(/cannot be used with/);
     expect((await zksh(['-server', 'h', 'serve'])).stderr).toMatch(/serve does not take --server/);
+  });
+
+  test.each([false, true])(
+    '--init waits for the port, and clients wait for --init (host running: %s)',
+    async (isHosted) => {
+      const data = ['--data', scratchFolder()];
+      if (isHosted) {
+        const shell = startZksh(data);
+        shell.type('sync /');
+        await shell.sees(/Sync is OK/);
+      }
+      const taken = await startServing();
+      const refused = await zksh([
+        'serve',
+        ...data,
+        '--port',
+        String(taken.port),
+        '--init',
+        scratchFile('create /early'),
+      ]);
+      expect(refused.stderr).toMatch(/^Cannot listen/);
+
+      const port = await freePort();
+      const service = startZksh(['serve', ...data, '--port', String(port), '--init', '-']);
+      service.type('create /a\nget /none');
+      await service.sees(/does not exist/);
+      const listing = zksh(['-server', `127.0.0.1:${port}`, 'ls', '/']);
+      await sleep(700);
+      service.child.stdin.end('create /b\n');
+      expect((await listing).stdout).toBe('[a, b, zookeeper]\n');
+    },
+  );
+
+  test('a client that is behind keeps its session for as long as it pings', async () => {
+    const { args } = await startServing();
+    await zksh(args, [`create /big ${'x'.repeat(500_000)}`]);
+    const [slow, dead] = ['/slow', '/dead'].map((path) => {
+      const client = startZksh([...args, '-timeout', '4000']);
+      client.child.stdout.pause();
+      const small = numbered(20, () => `get ${path}`);
+      client.type([`create -e ${path}`, ...small, 'sync /', ...numbered(100, () => 'get /big')].join('\n'));
+      return client;
+    });
+    await Promise.all([slow.sees(/Created/), dead.sees(/Created/)]);
+    await sleep(1500);
+    dead.child.kill('SIGSTOP');
+    await sleep(5000);
+    await until(async () => !(await zksh([...args, 'ls', '/'])).stdout.includes('dead'));
+    for (const { child } of [slow, dead]) child.stdout.resume();
+    expect((await slow.end('stat /slow\n')).status).toBe(0);
   });
 
   test('bad input costs only its own connection', async () => {

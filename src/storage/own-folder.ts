@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } 
 import { dirname, join } from 'node:path';
 import { VERSION_FOLDER } from './data-files.ts';
 import { PRIVATE_FOLDER, REAL_DISK, syncFolder, writeAtomically } from './disk.ts';
-import { StorageError } from './errors.ts';
+import { damaged, StorageError } from './errors.ts';
 
 const MARKER = 'zksh.json';
 const FORMAT = 1;
@@ -14,10 +14,13 @@ const LITTER = /^(lost\+found|\.DS_Store|Thumbs\.db|desktop\.ini|zksh\..*)$/;
 export function claimFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   // The marker is looked for last, because another shell may be creating it and the rest right now.
-  if (readdirSync(folder).every((name) => LITTER.test(name)) || existsSync(join(folder, MARKER))) return;
-  throw new StorageError(
-    `${folder} was not made by zksh, so --data leaves it alone. To read a ZooKeeper server's folder, use --open`,
-  );
+  const isEmpty = readdirSync(folder).every((name) => LITTER.test(name));
+  if (existsSync(join(folder, MARKER))) readSecret(folder);
+  else if (!isEmpty) {
+    throw new StorageError(
+      `${folder} was not made by zksh, so --data leaves it alone. To read a ZooKeeper server's folder, use --open`,
+    );
+  }
 }
 
 function parseMarker(file: string): { format?: unknown; secret?: unknown } {
@@ -29,6 +32,17 @@ function parseMarker(file: string): { format?: unknown; secret?: unknown } {
   }
 }
 
+/** Throws unless the marker is one that this version writes. */
+function readSecret(folder: string): Buffer {
+  const file = join(folder, MARKER);
+  const { format, secret } = parseMarker(file);
+  if (typeof format === 'number' && format > FORMAT)
+    throw new StorageError(`${folder} was written by a newer zksh; upgrade to open it`);
+  if (format !== FORMAT || typeof secret !== 'string')
+    throw damaged(file, 0, 'it is not what zksh wrote. If the tree is not needed, delete the folder');
+  return Buffer.from(secret, 'hex');
+}
+
 /** Sets a claimed folder up if it is new, and returns the secret behind its session passwords. Needs the lock. */
 export function prepareFolder(folder: string): Buffer {
   const file = join(folder, MARKER);
@@ -37,19 +51,14 @@ export function prepareFolder(folder: string): Buffer {
     writeAtomically(REAL_DISK, file, `${file}.new`, [Buffer.from(`${JSON.stringify({ format: FORMAT, secret })}\n`)]);
     syncFolder(REAL_DISK, dirname(folder));
   }
-  const { format, secret } = parseMarker(file);
-  if (typeof format === 'number' && format > FORMAT)
-    throw new StorageError(`${folder} was written by a newer zksh; upgrade to open it`);
-  if (format !== FORMAT || typeof secret !== 'string')
-    throw new StorageError(`${file} is damaged at offset 0: it is not what zksh wrote`);
   if (mkdirSync(join(folder, VERSION_FOLDER), { recursive: true, mode: PRIVATE_FOLDER })) syncFolder(REAL_DISK, folder);
-  return Buffer.from(secret, 'hex');
+  return readSecret(folder);
 }
 
-/** Deletes a claimed folder's tree. The rename makes it all or nothing. Needs the lock. */
+/** Deletes a claimed folder's tree, all or nothing. The marker stays, so the folder is still ours. Needs the lock. */
 export function wipeFolder(folder: string): void {
   const doomed = join(folder, 'zksh.deleted');
   rmSync(doomed, { recursive: true, force: true });
   if (existsSync(join(folder, VERSION_FOLDER))) renameSync(join(folder, VERSION_FOLDER), doomed);
-  for (const path of [doomed, join(folder, MARKER)]) rmSync(path, { recursive: true, force: true });
+  rmSync(doomed, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statfsSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, statfsSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { Failure, systemCode } from '../protocol/errors.ts';
@@ -26,15 +26,23 @@ function pipeName(folder: string): string {
   return `\\\\.\\pipe\\zksh-${hash}`;
 }
 
+/** A deleted working folder cannot be entered again, so another stands in: relative paths must go on failing. */
+function returnTo(folder: string | undefined): void {
+  if (folder !== undefined && racing(['ENOENT'], () => process.chdir(folder) ?? true)) return;
+  const standIn = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'zksh-'));
+  process.chdir(standIn);
+  rmdirSync(standIn);
+}
+
 /** Reaches a long path from inside its folder. Node binds and connects before it returns, so that is soon undone. */
 function atShortPath<T>(path: string, use: (path: string) => T): T {
   if (IS_WINDOWS || Buffer.byteLength(path) <= MAX_SOCKET_PATH) return use(path);
-  const before = process.cwd();
+  const before = racing(['ENOENT'], () => process.cwd());
   process.chdir(dirname(path));
   try {
     return use(`./${basename(path)}`);
   } finally {
-    process.chdir(before);
+    returnTo(before);
   }
 }
 

@@ -16,13 +16,22 @@ import { folderFailure } from './local-tree.ts';
 const LINGER_MS = 1500;
 const CHECK_MS = 250;
 
-/** Offers a server's tree to any client on a TCP port. */
-export async function publish(server: Server, where: Where): Promise<TcpListener> {
+export interface Publication extends TcpListener {
+  /** Lets clients in. Until then the port is held, and they wait. */
+  open(): void;
+}
+
+/** Takes a TCP port on which to offer a server's tree to any client. */
+export async function publish(server: Server, where: Where): Promise<Publication> {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
   const listener = await listenOnTcp(where, (link, address, port) =>
-    server.accept(link, { address, port, local: false }),
+    opened.then(() => server.accept(link, { address, port, local: false })),
   );
   server.port = listener.port;
-  return listener;
+  return { ...listener, open };
 }
 
 /** The one process that has a folder's tree open. Every shell on that tree is its client, over the local socket. */
@@ -101,6 +110,7 @@ export class TreeHost {
     });
   }
 
+  /** A request takes effect only at a second message, sent after our answer: its sender may have left by now. */
   private async obey(socket: Socket): Promise<void> {
     try {
       const request = await readMessage<ControlRequest>(socket);
@@ -109,7 +119,10 @@ export class TreeHost {
         if (socket.closed) listener.close();
         socket.on('close', listener.close);
         sendMessage(socket, { port: listener.port });
+        if (await readMessage(socket)) listener.open();
       } else if (request?.reset) {
+        sendMessage(socket, {});
+        if (!(await readMessage(socket))) return;
         this.stop(() => {
           wipeFolder(this.folder);
           sendMessage(socket, {});

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
+import { sleep } from '../client/dialer.ts';
 import { Failure } from '../protocol/errors.ts';
 import { forTerminal } from '../shell/formats/terminal.ts';
 import { claimFolder, wipeFolder } from '../storage/own-folder.ts';
@@ -9,6 +10,8 @@ import { readMessage, sendMessage } from './control.ts';
 import { folderFailure } from './local-tree.ts';
 import type { Options } from './options.ts';
 import type { Context } from './run-shell.ts';
+
+const ANSWER_WAIT_MS = 5000;
 
 async function isConfirmed(folder: string): Promise<boolean> {
   if (!isatty(0))
@@ -33,8 +36,18 @@ async function wipe(folder: string): Promise<boolean> {
     return true;
   }
   const socket = await connectToHolder(folder);
-  if (socket) sendMessage(socket, { reset: true });
-  return socket !== undefined && (await readMessage(socket)) !== undefined;
+  if (!socket) return false;
+  sendMessage(socket, { reset: true });
+  const isReady = await Promise.race([readMessage(socket), sleep(ANSWER_WAIT_MS).then(() => 'silent')]);
+  if (isReady === 'silent') {
+    throw new Failure(
+      'Unreachable',
+      `Nothing was changed: no answer in ${ANSWER_WAIT_MS / 1000} s from the process that holds ${folder}`,
+    );
+  }
+  if (!isReady) return false;
+  sendMessage(socket, {});
+  return (await readMessage(socket)) !== undefined;
 }
 
 /** `zksh reset`: starts the local tree afresh, even if it is damaged or in use. */

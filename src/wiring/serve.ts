@@ -10,7 +10,7 @@ import { DataTree } from '../tree/data-tree.ts';
 import { openBackend, treeFolder } from './backends.ts';
 import { readMessage, sendMessage } from './control.ts';
 import { memoryBackend } from './embedded.ts';
-import { publish, TreeHost } from './host.ts';
+import { type Publication, publish, TreeHost } from './host.ts';
 import { offlineBackend, openOffline } from './offline.ts';
 import { DEFAULT_TIMEOUT, type Options } from './options.ts';
 import { type Context, ShellRun } from './run-shell.ts';
@@ -43,8 +43,7 @@ class Service {
     const offline = options.memory ? undefined : openOffline(source, secret);
     const server = offline?.server ?? new Server(DataTree.fresh(), { secret });
     const backend = offline ? offlineBackend(source, tuning, undefined, offline) : memoryBackend(tuning, server);
-    await this.prepare(backend);
-    this.announce(backend, (await publish(server, this.where)).port);
+    await this.offer(backend, await publish(server, this.where));
     return new Promise(() => {});
   }
 
@@ -53,10 +52,9 @@ class Service {
     const backend = await openBackend(this.options);
     for (; ; await sleep(10)) {
       this.host = await TreeHost.start(folder, { stopsWhenIdle: false });
-      await this.prepare(backend);
       if (this.host) {
         const listener = await publish(this.host.server, this.where);
-        this.announce(backend, listener.port);
+        await this.offer(backend, listener);
         await this.host.stopped;
         listener.close();
         continue;
@@ -66,9 +64,16 @@ class Service {
       const closed = new Promise((resolve) => socket.on('close', resolve));
       sendMessage(socket, { publish: this.where });
       const reply = await readMessage<{ port: number }>(socket);
-      if (reply) this.announce(backend, reply.port);
+      if (reply) await this.offer(backend, { port: reply.port, open: () => sendMessage(socket, {}) });
       await closed;
     }
+  }
+
+  /** The port is taken before `--init` writes anything, and opened only after it. */
+  private async offer(backend: Backend, { port, open }: Omit<Publication, 'close'>): Promise<void> {
+    await this.prepare(backend);
+    open();
+    this.announce(backend, port);
   }
 
   private async prepare(backend: Backend): Promise<void> {
