@@ -113,6 +113,31 @@ onBothBackends('several sessions', (backend) => {
     expect([zxid('mZxid') - zxid('cZxid'), zxid('pZxid') - zxid('cZxid')]).toEqual([1, 3]);
   });
 
+  test.each([
+    ['set /g 1', /# set needs the write \(w\) permission on \/g\./],
+    ['create /g/k', /# create needs the create \(c\) permission on the parent, \/g\./],
+    ['delete /g/old', /# delete needs the delete \(d\) permission on the parent, \/g\./],
+  ])('explain blames a refused commit on its step: %s', async (step, expected) => {
+    const script = ['create /g', 'create /g/old', 'setAcl /g world:anyone:r', 'begin', 'check /g 0', step, 'commit'];
+    expect((await run(script, '--explain')).stdout).toMatch(expected);
+  });
+
+  test("explain tells of a transaction's changes at its commit", async () => {
+    const script = ['create /t', 'create /u', 'begin', 'set /t 1', 'create -s /u/n-', 'create -s /u/n-', 'commit'];
+    const { stdout } = await run(script, '--explain');
+    const zxid = /share one zxid, (0x\w+)/.exec(stdout)[1];
+    expect(stdout).toContain('# Queued as step 3: nothing is sent until commit.');
+    expect(stdout).not.toContain('No Stat field changed');
+    expect(stdout).toMatch(new RegExp(`# /t: mZxid \\w+ → ${zxid}, dataVersion 0 → 1`));
+    expect(stdout).toMatch(new RegExp(`n-0000000000 is new.*${zxid}.*\\n.*n-0000000001 is new.*${zxid}`));
+  });
+
+  test('a session leaves its chroot for a shared one with connect', async () => {
+    const script = ['create /s01', 'create /shared', 'connect /s01', 'session new shared', 'connect /shared'];
+    script.push('create -e -s /ticket-', 'session use main', 'connect /', 'ls /shared');
+    expect((await run(script)).stdout).toContain('[ticket-0000000000]');
+  });
+
   test('digest prints the id, and no explanation repeats a password', async () => {
     const { stdout, stderr } = await run(
       ['digest ada:secret', 'create /p x digest:ada:hunter2:cdrw,world:anyone:ra', 'set /p y'],
@@ -125,6 +150,13 @@ onBothBackends('several sessions', (backend) => {
 });
 
 describe('clock', () => {
+  test("takes a dropped session's ephemerals off the list once they are gone", async () => {
+    const script = ['session new b', 'create -e /eb', 'session use main', 'session drop b', 'session list'];
+    const { stdout, stderr } = await zksh(['--memory'], [...script, 'clock +31s', 'session list']);
+    expect(stdout).toMatch(/DROPPED +30000 +\/eb .*DROPPED +30000 +- /s);
+    expect(stderr).toContain("DROPPED is the client's view");
+  });
+
   test('keeps connected sessions, and has ended the rest when it returns', async () => {
     const script = [
       'create -e /stays',

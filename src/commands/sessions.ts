@@ -1,5 +1,6 @@
 import { kindNames } from '../client/watches.ts';
-import { Failure } from '../protocol/errors.ts';
+import { Code, Failure, hasCode } from '../protocol/errors.ts';
+import { ops } from '../protocol/ops.ts';
 import { checkPath } from '../protocol/paths.ts';
 import { hex } from '../protocol/stat.ts';
 import { type Backend, underChroot } from '../shell/backend.ts';
@@ -17,12 +18,36 @@ const brief = (items: readonly string[] | undefined): string =>
       ? '-'
       : '?';
 
+/** A connected session on the same tree, which can look on behalf of a dropped one. */
+function witnessFor({ backend }: NamedSession, sessions: Sessions): NamedSession | undefined {
+  const tree = (each: Backend): string => underChroot(each, '/').address;
+  return sessions.all.find((other) => stateOf(other).startsWith('CONNECTED') && tree(other.backend) === tree(backend));
+}
+
+/** While a session is dropped, its ephemerals can expire or be deleted without its knowing. */
+async function ephemeralsOf(
+  { client, ephemeralsWhenCut }: NamedSession,
+  witness: NamedSession | undefined,
+): Promise<readonly string[] | undefined> {
+  if (!ephemeralsWhenCut) return client.ephemerals();
+  if (!witness) return ephemeralsWhenCut;
+  const areOwned = await Promise.all(
+    ephemeralsWhenCut.map((path) =>
+      witness.client.outside.send(ops.exists, { path, watch: false }).then(
+        ({ stat }) => stat.ephemeralOwner === client.session.id,
+        (error) => !hasCode(error, Code.NoNode),
+      ),
+    ),
+  );
+  return ephemeralsWhenCut.filter((_, i) => areOwned[i]);
+}
+
 async function list(sessions: Sessions): Promise<Result> {
   const rows = await Promise.all(
     sessions.all.map(async (named) => {
       const { name, client } = named;
       const { isAlive, id, timeout } = client.session;
-      const ephemerals = isAlive ? (named.ephemeralsWhenCut ?? (await client.ephemerals())) : [];
+      const ephemerals = isAlive ? await ephemeralsOf(named, witnessFor(named, sessions)) : [];
       const watches = isAlive
         ? client.watches().flatMap(({ path, kinds: bits }) => kindNames(bits).map((kind) => ({ path, kind })))
         : [];
@@ -45,7 +70,10 @@ async function list(sessions: Sessions): Promise<Result> {
     brief(ephemerals),
     brief(watches.map(({ path, kind }) => `${path} (${kind})`)),
   ]);
-  return { text: columns([['  NAME', 'ID', 'STATE', 'TIMEOUT', 'EPHEMERALS', 'WATCHES'], ...table]), json: rows };
+  const text: Piece[] = columns([['  NAME', 'ID', 'STATE', 'TIMEOUT', 'EPHEMERALS', 'WATCHES'], ...table]);
+  if (rows.some(({ state }) => state === 'DROPPED'))
+    text.push(notice("DROPPED is the client's view: it learns that it has expired only when it resumes."));
+  return { text, json: rows };
 }
 
 function inState(named: NamedSession, ...states: string[]): NamedSession {

@@ -1,5 +1,5 @@
 import type { Client } from '../../client/client.ts';
-import { ZkError } from '../../protocol/errors.ts';
+import { type Failure, ZkError } from '../../protocol/errors.ts';
 import { type Call, CreateMode, type CreateRequest, isCreate, isSequential, pathOf } from '../../protocol/ops.ts';
 import { isWithin, parentOf } from '../../protocol/paths.ts';
 import { isExchange } from '../../shell/command.ts';
@@ -7,7 +7,9 @@ import type { Plan } from '../../shell/invoke.ts';
 import type { Observer, Outcome } from '../../shell/observer.ts';
 import type { Result } from '../../shell/result.ts';
 import type { Shell } from '../../shell/shell.ts';
+import type { Transaction } from '../../shell/transaction.ts';
 import { describeChange } from './changes.ts';
+import { createdBy, describeCommit, describeFailedCommit } from './commits.ts';
 import { describeRefusal } from './refusals.ts';
 import { look, type Seen } from './snapshot.ts';
 import { describeWatches, listWatches } from './watches.ts';
@@ -16,6 +18,14 @@ import { describeWatches, listWatches } from './watches.ts';
 const ENDERS = ['session', 'clock', 'close', 'connect'];
 const MOST_LINES = 12;
 const MOST_FOLLOWED = 200;
+const REFUSED_WRITE = 'Nothing changed, but a refused write still uses up a zxid.';
+
+/** Of the nodes seen, those not in `paths` are their parents. */
+const describeAll = (before: Map<string, Seen>, after: Map<string, Seen>, paths: string[]): string[] =>
+  [...after.values()].flatMap((now) => {
+    const was = before.get(now.path);
+    return was ? describeChange(was, now, paths.includes(now.path) ? '' : 'The parent ') : [];
+  });
 
 /** Says what each line did, from the nodes and watches as they were before it and are after it. */
 export class Explainer implements Observer {
@@ -28,15 +38,19 @@ export class Explainer implements Observer {
   }
 
   async before({ command, values, work }: Plan): Promise<(outcome: Outcome) => Promise<Result[]>> {
-    const { sessions } = this.shell;
+    const { sessions, transaction } = this.shell;
+    const queued = transaction?.steps.length ?? 0;
+    const steps = command.name === 'commit' ? transaction?.steps : undefined;
     const call = isExchange(work) ? work.call : undefined;
     const isEnder = ENDERS.includes(command.name);
     const named = (call && pathOf(call)) ?? (command.args?.path ? (values.path as string | undefined) : undefined);
-    const subjects = isEnder ? await this.mortalNodes() : [named ?? []].flat();
+    const subjects = isEnder
+      ? await this.mortalNodes()
+      : (steps?.flatMap(({ exchange }) => pathOf(exchange.call) ?? []).slice(0, MOST_FOLLOWED) ?? [named ?? []].flat());
     const seen = await this.lookAt([...subjects, ...subjects.map(parentOf)]);
     const watches = listWatches(sessions);
 
-    return async ({ error, reply, events }) => {
+    const describeLine = async ({ error, reply }: Outcome): Promise<string[]> => {
       const created = call && isCreate(call.op) && !error ? (reply as { path: string }).path || '/' : undefined;
       if (created) seen.set(created, { path: created, exists: false });
       const paths = created ? [created] : subjects;
@@ -44,9 +58,18 @@ export class Explainer implements Observer {
       if (call && created) lines.splice(1, 0, ...this.describeType(call, created));
       const client = this.witness();
       if (error && client) lines.push(...(await describeRefusal(client, command.name, error)));
-      if (error instanceof ZkError && call?.op.writes)
-        lines.push('Nothing changed, but a refused write still uses up a zxid.');
+      if (error instanceof ZkError && call?.op.writes) lines.push(REFUSED_WRITE);
       if (!error && !call?.op.writes && lines.length === 0 && named) lines.push('No Stat field changed.');
+      return lines;
+    };
+
+    return async (outcome) => {
+      const { error, events } = outcome;
+      let lines: string[];
+      if (steps) lines = await this.describeSteps(steps, seen, subjects, error);
+      else if (transaction && transaction.steps.length > queued)
+        lines = [`Queued as step ${queued + 1}: nothing is sent until commit.`];
+      else lines = await describeLine(outcome);
       lines.push(...describeWatches(watches, listWatches(sessions), events));
       if (lines.length > MOST_LINES)
         lines.splice(MOST_LINES, lines.length, `… and ${lines.length - MOST_LINES} more lines.`);
@@ -84,11 +107,32 @@ export class Explainer implements Observer {
     paths: string[],
     parents = paths.map(parentOf),
   ): Promise<string[]> {
-    const after = await this.lookAt([...paths, ...parents]);
-    return [...after.values()].flatMap((now) => {
-      const was = before.get(now.path);
-      return was ? describeChange(was, now, paths.includes(now.path) ? '' : 'The parent ') : [];
-    });
+    return describeAll(before, await this.lookAt([...paths, ...parents]), paths);
+  }
+
+  private async describeSteps(
+    steps: Transaction['steps'],
+    before: Map<string, Seen>,
+    named: string[],
+    error: Failure | undefined,
+  ): Promise<string[]> {
+    const client = this.witness();
+    if (!client) return [];
+    if (error)
+      return [
+        ...(await describeFailedCommit(client, steps, error)),
+        ...(error instanceof ZkError ? [REFUSED_WRITE] : []),
+      ];
+    const created = await createdBy(client, steps.slice(0, MOST_FOLLOWED));
+    const paths = [...named, ...created.keys()];
+    const after = await this.lookAt([...paths, ...paths.map(parentOf)]);
+    const survivors = [...created].filter(([path]) => after.get(path)?.exists);
+    for (const [path] of survivors) before.set(path, { path, exists: false });
+    return [
+      describeCommit(steps, before, after),
+      ...describeAll(before, after, paths),
+      ...survivors.flatMap(([path, call]) => this.describeType(call, path).map((line) => `${path}: ${line}`)),
+    ];
   }
 
   private async describeEndings(before: Map<string, Seen>, paths: string[]): Promise<string[]> {

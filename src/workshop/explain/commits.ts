@@ -1,0 +1,63 @@
+import type { Client } from '../../client/client.ts';
+import type { Failure } from '../../protocol/errors.ts';
+import { type Call, type CreateRequest, isCreate, isSequential, ops, pathOf } from '../../protocol/ops.ts';
+import { childOf, isWithin, parentOf } from '../../protocol/paths.ts';
+import { hex } from '../../protocol/stat.ts';
+import type { Transaction } from '../../shell/transaction.ts';
+import { describeRefusal } from './refusals.ts';
+import type { Seen } from './snapshot.ts';
+
+type Steps = Transaction['steps'];
+
+const pathIn = ({ exchange }: Steps[number]): string => pathOf(exchange.call) ?? '/';
+const takesNumber = ({ op, request }: Call): boolean => isCreate(op) && isSequential((request as CreateRequest).flags);
+
+/** The nodes that the steps made, each with its call. Sequential ones are the newest children with their prefix. */
+export async function createdBy(client: Client, steps: Steps): Promise<Map<string, Call>> {
+  const created = new Map<string, Call>();
+  for (const step of [...steps].reverse()) {
+    const { call } = step.exchange;
+    const path = pathIn(step);
+    if (takesNumber(call)) {
+      const parent = parentOf(path);
+      const listing = await client.send(ops.getChildren, { path: parent, watch: false }).catch(() => undefined);
+      const newest = (listing?.children ?? [])
+        .map((name) => childOf(parent, name))
+        .filter((child) => child.startsWith(path) && /^\d{10}$/.test(child.slice(path.length)) && !created.has(child))
+        .sort()
+        .at(-1);
+      if (newest) created.set(newest, call);
+    } else if (isCreate(call.op)) created.set(path, call);
+  }
+  return new Map([...created].reverse());
+}
+
+/** Names the transaction's zxid, if this session can see a node that bears it. */
+export function describeCommit(steps: Steps, before: Map<string, Seen>, after: Map<string, Seen>): string {
+  if (steps.every(({ exchange }) => exchange.call.op === ops.check)) return 'No step wrote, so no Stat field changed.';
+  const [zxid] = [...after.values()].flatMap(({ path, stat }) => {
+    const was = before.get(path)?.stat;
+    return (['mzxid', 'pzxid'] as const).flatMap((key) => (stat && stat[key] !== was?.[key] ? [stat[key]] : []));
+  });
+  return `The steps were applied as one transaction, so their changes share one zxid${zxid ? `, ${hex(zxid)}` : ''}.`;
+}
+
+/** The rule that the step at fault broke. */
+export async function describeFailedCommit(client: Client, steps: Steps, error: Failure): Promise<string[]> {
+  // Several steps may name one node, so only the message tells which it was.
+  const index = Number(/because step (\d+) /.exec(error.message)?.[1]) - 1;
+  const culprit = steps[index];
+  if (!culprit) return describeRefusal(client, 'commit', error);
+  const path = pathIn(culprit);
+  const followsOthers = steps
+    .slice(0, index)
+    .some((step) => step.command !== 'check' && (isWithin(path, pathIn(step)) || parentOf(pathIn(step)) === path));
+  return [
+    ...(await describeRefusal(client, culprit.command, error)),
+    ...(followsOthers
+      ? [
+          `That is the tree without the transaction. Step ${index + 1} saw it as the steps before it would have left it.`,
+        ]
+      : []),
+  ];
+}
