@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -35,7 +35,66 @@ describe.each(['en', 'zh'])('the lessons in %s', (language) => {
   });
 });
 
+describe('a step is passed only by what it teaches', () => {
+  const join3 = ['a', 'b', 'c'].flatMap((name) => [`session use ${name}`, 'create -e -s /lock/n-']);
+  const node = (number) => `/lock/n-000000000${number}`;
+  const sets = ['set /config/host db3', 'set /config/port 6432'];
+
+  // The near miss must not pass the step, and the repair that follows it must.
+  test.each([
+    ['stat', 5, ['create /shop/x', 'delete /shop/x'], ['set /answer 5']],
+    ['versions', 2, ['set /stock 9', 'set -v -1 /stock 9'], ['set -v 2 /stock 9']],
+    ['versions', 4, ['set -v 1 /stock 5', 'set /stock 6'], ['set /stock 6 3']],
+    ['versions', 5, ['delete -v 0 /stock', 'delete /stock'], ['create /stock', 'delete -v 0 /stock']],
+    ['containers', 2, ['deleteall /batch', 'ls /'], ['retry', 'delete /batch/job', 'ls /']],
+    ['containers', 3, ['create -t 3600 /lease'], ['delete /lease', 'create -t 3600000 /lease']],
+    ['containers', 5, ['delete /lease', 'clock +2h'], ['retry', 'clock +2h']],
+    ['watches', 2, ['get -w /news', 'set /news x'], ['set /news y']],
+    ['lock', 2, ['create -e -s /lock/n-', ...join3], [...[3, 2, 1, 0].map((i) => `delete ${node(i)}`), ...join3]],
+    [
+      'lock',
+      3,
+      [`stat -w ${node(0)}`, `stat -w ${node(1)}`, 'session use b', `stat -w ${node(0)}`],
+      ['session use c', `removewatches ${node(0)}`],
+    ],
+    ['lock', 5, ['session close b'], ['retry', 'session drop b', 'clock +31s']],
+    ['election', 5, ['session close a', 'clock +31s'], ['retry', 'session drop a', 'clock +31s']],
+    ['discovery', 4, ['session close one', 'clock +31s'], ['retry', 'session drop one', 'clock +31s']],
+    ['configuration', 3, [...sets, 'begin', 'commit'], ['begin', ...sets, 'commit']],
+  ])('%s, step %i', async (name, step, nearMiss, repair) => {
+    const script = [...Array(step - 1).fill('skip'), ...nearMiss, ...repair];
+    const lines = jsonLines((await newStudent()([name, '--json'], script)).stdout);
+    expect(lines.find(({ passed }) => passed === step)?.line).toBe(script.length);
+  });
+
+  test('the lock goes on from whatever numbers its line has', async () => {
+    const script = ['skip', 'create -s /lock/n-', `delete ${node(0)}`, ...join3, `stat -w ${node(2)}`, 'session use b'];
+    script.push(`stat -w ${node(1)}`, 'session use a', `delete ${node(1)}`, 'session expire b');
+    expect((await newStudent()(['lock'], script)).stdout).toContain('You have finished');
+  });
+});
+
 describe('zksh learn', () => {
+  test('says why next does not move on', async () => {
+    expect((await newStudent()([], ['next'])).stdout).toMatch(/not finished yet.*skip.*Step 1 of 6/s);
+  });
+
+  test('says so when every lesson is finished', async () => {
+    const learn = newStudent();
+    const finished = Object.fromEntries(
+      lessons.map(([name, { steps }]) => [name, { step: steps.length, finished: true }]),
+    );
+    writeFileSync(join(learn.home, 'lessons.json'), JSON.stringify({ format: 1, lessons: finished }));
+    expect((await learn([])).stdout).toMatch(/^You have finished every lesson.*Step 1 of 6/s);
+    expect((await learn(['tree'])).stdout).toMatch(/^The tree/);
+  });
+
+  test('--check counts steps and faults', async () => {
+    const summary = async (text) => (await newStudent()(['--check', scratchFile(text, 'x.yaml')])).stdout;
+    expect(await summary(OWN)).toMatch(/: 1 step, no faults\n$/);
+    expect(await summary(OWN.replace('create /a', 'create /b'))).toMatch(/: 1 step, 1 fault\n$/);
+  });
+
   test('accepts other ways to the goal, and saves progress', async () => {
     const learn = newStudent();
     const first = await learn([], ['ls -R /', 'create /zoo', 'set /zoo open', 'solution']);
@@ -92,7 +151,12 @@ describe('zksh learn', () => {
     [OWN.replace('solution', 'soluton'), /line 4: a step has no "soluton"/],
     [OWN.replace('Make', 'Do: make'), /line 3: this is not valid YAML/],
     [OWN.replace('/a, data: 007', '/'), /step 1 passes untouched/],
-    [OWN.replace('create /a', 'create /b'), /step 1 fails with its solution/],
+    [OWN.replace('create /a', 'create /b'), /step 1 fails with its solution: { node: \/a, data: 007 } does not hold/],
+    [OWN.replace('create /a', 'create /b/a'), /"create \/b\/a 007" failed: Node does not exist/],
+    [OWN.replace('data: 007', 'type: ephemral'), /line 6: "type" cannot be ephemral/],
+    [OWN.replace('node: /a, data: 007', 'event: NodeMade'), /line 6: "event" cannot be NodeMade/],
+    [OWN.replace('node: /a, data: 007', 'ran: creat'), /"ran: creat".*did you mean create/],
+    [`setup: create /x/y\n${OWN}`, /in the setup, "create \/x\/y" failed: Node does not exist/],
   ])('--check names a fault in a lesson %#', async (text, fault) => {
     expect(await newStudent()(['--check', scratchFile(text, 'x.yaml')])).toMatchObject({
       stderr: expect.stringMatching(fault),

@@ -4,11 +4,12 @@ import { Failure } from '../protocol/errors.ts';
 import { CommandTable } from '../shell/command-table.ts';
 import { columns, counted } from '../shell/result.ts';
 import { Shell } from '../shell/shell.ts';
+import { lessonFaults } from '../workshop/learn/checker.ts';
 import { type Language, type Lesson, readLesson } from '../workshop/learn/lesson-file.ts';
 import { PHRASES } from '../workshop/learn/phrases.ts';
 import { Progress } from '../workshop/learn/progress.ts';
 import { Stage } from '../workshop/learn/stage.ts';
-import { linesBefore, Tutor } from '../workshop/learn/tutor.ts';
+import { Tutor } from '../workshop/learn/tutor.ts';
 import { wrap } from '../workshop/learn/wrap.ts';
 import { throwawayBackend } from './embedded.ts';
 import { dataFolder } from './folders.ts';
@@ -74,28 +75,14 @@ function list(lessons: Lesson[], progress: Progress, language: Language, { print
   printer.result({ text: columns(rows), json }, { command: 'learn' });
 }
 
-/** Returns how many steps are faulty. */
-async function check(lesson: Lesson, stage: Stage, { printer }: Context): Promise<number> {
-  let faults = 0;
-  for (const [index, { goal, solution }] of lesson.steps.entries()) {
-    await stage.rebuild(linesBefore(lesson, index));
-    let fault = (await stage.reaches(goal)) ? 'passes untouched' : undefined;
-    for (const [i, line] of solution.entries()) {
-      await stage.run([line]);
-      const isLast = i === solution.length - 1;
-      if ((await stage.reaches(goal)) !== isLast)
-        fault ??= isLast ? 'fails with its solution' : `passes before its solution ends, at: ${line}`;
-    }
-    if (!fault) continue;
-    faults++;
-    printer.failure(new Failure('Lesson', `${lesson.id}: step ${index + 1} ${fault}`), { command: 'learn' });
-  }
-  const summary = `${lesson.id}: ${counted(lesson.steps.length - faults, 'step')} of ${lesson.steps.length} in order`;
-  printer.result(
-    { text: [summary], json: { lesson: lesson.id, steps: lesson.steps.length, faults } },
-    { command: 'learn' },
-  );
-  return faults;
+/** Returns how many faults it has. */
+async function check(lesson: Lesson, stage: Stage, { printer, commands }: Context): Promise<number> {
+  const faults = await lessonFaults(lesson, stage, commands);
+  for (const fault of faults) printer.failure(new Failure('Lesson', `${lesson.id}: ${fault}`), { command: 'learn' });
+  const steps = lesson.steps.length;
+  const summary = `${lesson.id}: ${counted(steps, 'step')}, ${faults.length > 0 ? counted(faults.length, 'fault') : 'no faults'}`;
+  printer.result({ text: [summary], json: { lesson: lesson.id, steps, faults: faults.length } }, { command: 'learn' });
+  return faults.length;
 }
 
 /** `zksh learn`. */
@@ -118,14 +105,8 @@ export async function learn(options: Options, context: Context): Promise<number>
     return Math.min(faults, 1);
   }
 
-  const lesson = wanted
-    ? catalogue.find(wanted)
-    : catalogue.at(
-        Math.max(
-          0,
-          catalogue.names.findIndex((name) => !progress.of(name).finished),
-        ),
-      );
+  const unfinished = wanted ? undefined : catalogue.names.find((name) => !progress.of(name).finished);
+  const lesson = catalogue.find(wanted || unfinished || catalogue.names[0]);
   const tutor = new Tutor({
     language,
     progress,
@@ -134,8 +115,9 @@ export async function learn(options: Options, context: Context): Promise<number>
   });
   const commands = new CommandTable([...context.commands.families, tutor.family]);
   const run = new ShellRun({ ...options, words: [] }, freshBackend(), { ...context, commands });
-  return run.run((shell) => {
+  return run.run(async (shell) => {
     shell.observers.set('tutor', tutor);
-    return tutor.begin(new Stage(shell, freshBackend), lesson, options.restart === true);
+    const opening = await tutor.begin(new Stage(shell, freshBackend), lesson, options.restart === true);
+    return wanted || unfinished ? opening : [tutor.say('message', PHRASES[language].allFinished), ...opening];
   });
 }

@@ -2,10 +2,10 @@ import type { Client } from '../../client/client.ts';
 import { kindNames } from '../../client/watches.ts';
 import { formatAcl } from '../../protocol/acl.ts';
 import { Code, unless } from '../../protocol/errors.ts';
-import { ops } from '../../protocol/ops.ts';
-import { childOf, nameOf, parentOf, pathFault } from '../../protocol/paths.ts';
+import { ANY_VERSION, ops } from '../../protocol/ops.ts';
+import { childOf, isWithin, nameOf, parentOf, pathFault } from '../../protocol/paths.ts';
 import { hex, type Stat } from '../../protocol/stat.ts';
-import { eventName } from '../../protocol/watches.ts';
+import { EventType, eventName, Watch } from '../../protocol/watches.ts';
 import type { Heard } from '../../shell/observer.ts';
 import { type Sessions, stateOf } from '../../shell/sessions.ts';
 
@@ -19,6 +19,11 @@ export interface Attempt {
   session: string;
   /** `ok`, or the error's name. */
   result: string;
+  /** The version and the data in its request, where that has them. */
+  version: number | undefined;
+  data: string | undefined;
+  /** How many events it set off. */
+  events: number;
 }
 
 /** What goals are judged on. */
@@ -31,10 +36,40 @@ export interface Evidence {
 }
 
 const KEYS: Record<string, string[] | undefined> = {
-  node: ['count', 'data', 'type', 'owner', 'version', 'children', 'acl', 'answers'],
+  node: [
+    'count',
+    'data',
+    'type',
+    'owner',
+    'version',
+    'children',
+    'acl',
+    'answers',
+    'ttl',
+    'place',
+    'wakes',
+    'writtenWith',
+  ],
   session: ['state', 'current', 'chroot', 'watches', 'user'],
-  ran: ['path', 'session', 'result'],
+  ran: ['path', 'session', 'result', 'version', 'data', 'events', 'count'],
   event: ['path', 'session', 'count'],
+};
+
+const NUMBERS = ['count', 'version', 'children', 'ttl', 'place', 'events'];
+
+/** The keys whose values come from a fixed list. */
+const CHOICES: Record<string, string[]> = {
+  type: ['persistent', 'ephemeral', 'container', 'ttl'],
+  state: ['connected', 'dropped', 'expired', 'closed'],
+  current: ['true', 'false'],
+  event: [
+    ...Object.keys(EventType).filter((name) => name !== 'None'),
+    'SyncConnected',
+    'Disconnected',
+    'Expired',
+    'Closed',
+    'AuthFailed',
+  ],
 };
 
 const STAT_FIELDS: Record<string, keyof Stat | undefined> = {
@@ -56,8 +91,13 @@ export function checkFault(check: Check): string | undefined {
   if (!known) return `a check starts with one of ${Object.keys(KEYS).join(', ')}`;
   const stray = keys.find((key) => !known.includes(key));
   if (stray) return `a ${subject} check has no "${stray}"; it has ${known.join(', ')}`;
-  const notNumber = ['count', 'version', 'children'].find((key) => key in check && !/^\d+\+?$/.test(check[key]));
+  const notNumber = NUMBERS.find((key) => key in check && !/^\d+\+?$/.test(check[key]));
   if (notNumber) return `"${notNumber}" is a number, or a number and + for at least so many`;
+  for (const [key, choices] of Object.entries(CHOICES)) {
+    const odd = check[key]?.split('|').find((wanted) => !choices.some((choice) => fits(wanted, choice)));
+    if (odd !== undefined) return `"${key}" cannot be ${odd}; it is one of ${choices.join(', ')}`;
+  }
+  if ('writtenWith' in check && pathFault(check.writtenWith)) return '"writtenWith" is the path of another node';
   if (
     'answers' in check &&
     !(Object.hasOwn(STAT_FIELDS, check.answers.split(' ')[0]) && !pathFault(check.answers.split(' ')[1] ?? ''))
@@ -82,15 +122,37 @@ function fits(wanted: string | undefined, actual: string | undefined): boolean {
   return wanted === undefined || wanted.split('|').some(fitsOne);
 }
 
+const statOf = async (path: string, inspector: Client): Promise<Stat | undefined> =>
+  (await unless(Code.NoNode, inspector.send(ops.exists, { path, watch: false })))?.stat;
+
+/** The sessions that would hear of a node's deletion, as `a,b` or `none`. */
+function wokenBy(node: string, sessions: Sessions): string {
+  const woken = sessions.all.filter(({ client }) =>
+    client.watches().some(({ path: own, kinds }) => {
+      const path = client.toServer(own);
+      return (
+        path === node ||
+        (path === parentOf(node) && kinds & (Watch.child | Watch.persistent)) ||
+        (isWithin(node, path) && kinds & Watch.recursive)
+      );
+    }),
+  );
+  return (
+    woken
+      .map(({ name }) => name)
+      .sort()
+      .join(',') || 'none'
+  );
+}
+
 async function isAnswer(text: string, question: string, inspector: Client): Promise<boolean> {
   const [field, path] = question.split(' ');
-  const reply = await unless(Code.NoNode, inspector.send(ops.exists, { path, watch: false }));
-  const value = reply?.stat[STAT_FIELDS[field] as keyof Stat];
+  const value = (await statOf(path, inspector))?.[STAT_FIELDS[field] as keyof Stat];
   return value !== undefined && [String(value), hex(BigInt(value))].includes(text.toLowerCase());
 }
 
 async function nodeFits(path: string, check: Check, { inspector, sessions }: Evidence): Promise<boolean> {
-  const [{ data, stat }, { acl }, { lifetime }] = await Promise.all([
+  const [{ data, stat }, { acl }, { lifetime, ttl }] = await Promise.all([
     inspector.send(ops.getData, { path, watch: false }),
     inspector.send(ops.getAcl, { path }),
     inspector.send(ops.getLifetime, { path }),
@@ -103,9 +165,12 @@ async function nodeFits(path: string, check: Check, { inspector, sessions }: Evi
     fits(check.data, text) &&
     fits(check.type, lifetime) &&
     fits(check.owner, owner) &&
+    fits(check.wakes, wokenBy(path, sessions)) &&
+    fitsNumber(check.ttl, Number(ttl)) &&
     fitsNumber(check.version, stat.version) &&
     fitsNumber(check.children, stat.numChildren) &&
     (!wanted || (wanted.length === entries.length && wanted.every((entry) => entries.includes(entry)))) &&
+    (check.writtenWith === undefined || (await statOf(check.writtenWith, inspector))?.mzxid === stat.mzxid) &&
     (check.answers === undefined || (await isAnswer(text ?? '', check.answers, inspector)))
   );
 }
@@ -115,6 +180,8 @@ async function nodesFit(check: Check, evidence: Evidence): Promise<boolean> {
   const listing = await unless(Code.NoNode, evidence.inspector.send(ops.getChildren, { path: parent, watch: false }));
   const named = (listing?.children ?? [])
     .filter((name) => fits(nameOf(check.node), name))
+    .sort()
+    .filter((_, i) => fitsNumber(check.place, i + 1))
     .map((name) => childOf(parent, name));
   const verdicts = await Promise.all(
     (check.node === '/' ? ['/'] : named).map((path) => unless(Code.NoNode, nodeFits(path, check, evidence))),
@@ -146,9 +213,16 @@ function holds(check: Check, evidence: Evidence): Promise<boolean> | boolean {
   const isThere = ({ path, session }: { path: string | null | undefined; session: string }): boolean =>
     fits(check.path, path ?? undefined) && fits(check.session, session);
   if (subject === 'ran') {
-    return evidence.attempts.some(
-      (attempt) => fits(check.ran, attempt.ran) && isThere(attempt) && fits(check.result ?? 'ok', attempt.result),
+    const attempts = evidence.attempts.filter(
+      (attempt) =>
+        fits(check.ran, attempt.ran) &&
+        isThere(attempt) &&
+        fits(check.result ?? 'ok', attempt.result) &&
+        fits(check.data, attempt.data) &&
+        fitsNumber(check.version, attempt.version ?? ANY_VERSION) &&
+        fitsNumber(check.events, attempt.events),
     );
+    return fitsNumber(check.count ?? '1+', attempts.length);
   }
   const heard = evidence.events.filter(
     (event) => fits(check.event, event.path === null ? event.state : eventName(event.type)) && isThere(event),
@@ -156,7 +230,8 @@ function holds(check: Check, evidence: Evidence): Promise<boolean> | boolean {
   return fitsNumber(check.count ?? '1+', heard.length);
 }
 
-export async function isReached(goal: readonly Check[], evidence: Evidence): Promise<boolean> {
-  for (const check of goal) if (!(await holds(check, evidence))) return false;
-  return true;
+/** Undefined once the goal is reached. */
+export async function firstUnmet(goal: readonly Check[], evidence: Evidence): Promise<Check | undefined> {
+  for (const check of goal) if (!(await holds(check, evidence))) return check;
+  return undefined;
 }

@@ -8,8 +8,9 @@ import { History } from '../../shell/history.ts';
 import type { Plan } from '../../shell/invoke.ts';
 import type { Heard, Outcome } from '../../shell/observer.ts';
 import { Runner } from '../../shell/runner.ts';
+import { maskLine } from '../../shell/secrets.ts';
 import type { Shell } from '../../shell/shell.ts';
-import { type Attempt, type Check, isReached } from './goals.ts';
+import { type Attempt, type Check, firstUnmet } from './goals.ts';
 
 /** The throwaway tree that a lesson plays on, and what has happened on it during the current step. */
 export class Stage {
@@ -25,8 +26,8 @@ export class Stage {
     this.freshBackend = freshBackend;
   }
 
-  /** Starts over on a fresh tree, and runs `lines` unseen. */
-  async rebuild(lines: readonly string[]): Promise<void> {
+  /** Starts over on a fresh tree, and runs `lines` as `run` does. */
+  async rebuild(lines: readonly string[]): Promise<string[]> {
     const { shell } = this;
     const old = { backend: this.backend, inspector: this.inspector };
     const backend = this.freshBackend();
@@ -42,21 +43,27 @@ export class Stage {
       old.backend?.close?.();
       this.backend = backend;
     });
-    await this.run(lines);
+    const errors = await this.run(lines);
     this.forget();
+    return errors;
   }
 
-  /** Runs lines unseen, and notes what they did. */
-  run(lines: readonly string[]): Promise<void> {
-    return this.unseen(async () => {
+  /** Runs lines unseen, and notes what they did. Returns a message for each that failed. */
+  async run(lines: readonly string[]): Promise<string[]> {
+    const errors: string[] = [];
+    await this.unseen(async () => {
       this.shell.observers.set('stage', { before: async (plan) => this.noting(plan, async () => []) });
       for (const text of lines) {
-        const runner = new Runner(this.shell, SILENT);
+        const runner = new Runner(this.shell, {
+          ...SILENT,
+          failure: ({ message }) => errors.push(`"${maskLine(text)}" failed: ${message}`),
+        });
         await runner.start({ text });
         await runner.finish();
         await this.backend?.advanceClock?.(0);
       }
     });
+    return errors;
   }
 
   /** Returns a function that notes how the planned line came out, and then calls `then`. */
@@ -65,8 +72,17 @@ export class Stage {
     const typed =
       (isExchange(work) ? pathOf(work.call) : undefined) ?? (command.args?.path && (values.path as string | undefined));
     const path = typed ? client.toServer(typed) : undefined;
+    const { version, data } = (isExchange(work) ? work.call.request : {}) as { version?: number; data?: Buffer | null };
     return ({ error, events }) => {
-      this.attempts.push({ ran: command.name, path, session, result: error?.kind ?? 'ok' });
+      this.attempts.push({
+        ran: command.name,
+        path,
+        session,
+        result: error?.kind ?? 'ok',
+        version,
+        data: data?.toString(),
+        events: events.length,
+      });
       this.events.push(...events);
       return then();
     };
@@ -77,11 +93,11 @@ export class Stage {
     this.events = [];
   }
 
-  async reaches(goal: readonly Check[]): Promise<boolean> {
+  async firstUnmet(goal: readonly Check[]): Promise<Check | undefined> {
     // Empty containers are reaped now, so that the verdict does not depend on when the server next looks.
     await this.backend?.advanceClock?.(0);
     const { inspector, attempts, events } = this;
-    return isReached(goal, { inspector, sessions: this.shell.sessions, attempts, events });
+    return firstUnmet(goal, { inspector, sessions: this.shell.sessions, attempts, events });
   }
 
   private async unseen(work: () => Promise<void>): Promise<void> {

@@ -54,7 +54,7 @@ export class Tutor implements Observer {
     const { step } = this;
     if (!step || this.family.commands.includes(plan.command)) return async () => [];
     return this.stage.noting(plan, async () =>
-      (await this.stage.reaches(step.goal)) ? this.advance(`✓ ${this.phrases.reached}`) : [],
+      (await this.stage.firstUnmet(step.goal)) ? [] : this.advance(`✓ ${this.phrases.reached}`),
     );
   }
 
@@ -80,7 +80,7 @@ export class Tutor implements Observer {
       this.command(
         'next',
         'Go to the next lesson, once this one is finished',
-        async () => [this.currentTask()],
+        async () => [this.say('message', this.phrases.unfinished), this.currentTask()],
         async () => {
           const next = this.course.after(this.lesson);
           return next ? this.begin(this.stage, next, false) : [this.currentTask()];
@@ -111,7 +111,7 @@ export class Tutor implements Observer {
     });
   }
 
-  private say(field: string, text: string): Result {
+  say(field: string, text: string): Result {
     return { text: [this.course.wrap(text)], json: { [field]: text } };
   }
 

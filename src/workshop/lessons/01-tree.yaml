@@ -19,8 +19,8 @@ steps:
     solution: create /zoo open
     goal: [{ node: /zoo, data: open }]
     takeaway:
-      en: A path is always written in full, from the root. ZooKeeper has no relative paths, and . and .. are not names.
-      zh: 路径总是从根开始写全。ZooKeeper 没有相对路径，. 和 .. 也不能作为名字。
+      en: A path is always written in full, from the root. ZooKeeper has no relative paths, and . and .. are not names. A name may hold any Unicode text except /, control characters, U+D800 to U+F8FF, and everything from U+FFF0 up, which rules out most emoji.
+      zh: 路径总是从根开始写全。ZooKeeper 没有相对路径，. 和 .. 也不能作为名字。名字可以使用任何 Unicode 字符，但 /、控制字符、U+D800 到 U+F8FF，以及 U+FFF0 及以上的字符（包括大多数 emoji）除外。
   - task:
       en: Create /zoo/cats/lion, with any data. Try it directly first, and read the error.
       zh: 创建 /zoo/cats/lion，数据随意。先直接试一次，看看报什么错。

@@ -28,8 +28,8 @@ steps:
     solution: set /answer 0x5
     goal: [{ node: /answer, answers: mZxid /shop/tea }]
     takeaway:
-      en: Zxids are shown in hex. Opening a session, closing one and even a refused write each take one, so expect gaps.
-      zh: zxid 以十六进制显示。建立会话、关闭会话，甚至被拒绝的写入都会占用一个 zxid，所以编号不连续很正常。
+      en: A zxid is a 64-bit number, shown in hex. Opening a session, closing one and even a refused write each take one, so expect gaps.
+      zh: zxid 是 64 位整数，以十六进制显示。建立会话、关闭会话，甚至被拒绝的写入都会占用一个 zxid，所以编号不连续很正常。
   - task:
       en: Make the dataVersion of /shop go up, while its data stays open.
       zh: 让 /shop 的 dataVersion 增加，但数据仍然是 open。
@@ -55,7 +55,7 @@ steps:
       zh: /shop 现在只有一个子节点。它的子节点列表一共变化过几次？把这个数存入 /answer。
     hint: { en: Look at cversion in stat /shop., zh: 看 stat /shop 里的 cversion。 }
     solution: set /answer 3
-    goal: [{ node: /answer, answers: cversion /shop }]
+    goal: [{ ran: set|create, path: /answer }, { node: /answer, answers: cversion /shop }]
     takeaway:
       en: cversion counts additions and removals alike. The one field left, ephemeralOwner, comes with sessions.
       zh: 添加和删除子节点都会计入 cversion。剩下的字段 ephemeralOwner 留到会话一课再讲。

@@ -13,9 +13,13 @@ steps:
   - task:
       en: You sell one. Write 9, but only if the version is still the one that you read. The form is set -v VERSION PATH DATA.
       zh: 你卖出一件。写入 9，但前提是版本仍是你刚读到的那个。格式是 set -v 版本 路径 数据。
-    hint: { en: A new node has version 0., zh: 新节点的版本是 0。 }
+    hint:
+      {
+        en: "A new node has version 0. If you have written to it since, type retry.",
+        zh: 新节点的版本是 0。如果你已经写过它，输入 retry 重来。,
+      }
     solution: set -v 0 /stock 9
-    goal: [{ node: /stock, data: 9 }]
+    goal: [{ ran: set, path: /stock, version: 0+, data: 9 }, { node: /stock, data: 9 }]
     takeaway: { en: The version has gone up by one., zh: 版本号加了 1。 }
   - task:
       en: Now play a second seller, who also read 10 at version 0 and sells three. Try to write 7 at version 0.
@@ -35,18 +39,23 @@ steps:
         zh: get -s 显示值为 9、版本为 1，所以用 -v 1 写入 6。,
       }
     solution: set -v 1 /stock 6
-    goal: [{ node: /stock, data: 6 }]
+    goal: [{ ran: set, path: /stock, version: 0+, data: 6 }, { node: /stock, data: 6 }]
     takeaway:
       en: Read, compute, write with the version, and retry if refused. That is compare-and-set, and it needs no lock. Version -1 means any version.
       zh: 读取、计算、带版本写回，被拒绝就重试。这就是比较并交换（CAS），不需要加锁。版本 -1 表示任意版本。
   - task:
       en: delete takes -v too. See it refuse to delete /stock at version 0, then delete it at the right version.
       zh: delete 也支持 -v。先看它拒绝按版本 0 删除 /stock，再按正确的版本删除。
-    hint: { en: stat /stock shows the dataVersion., zh: stat /stock 可以看到 dataVersion。 }
+    hint:
+      en: stat /stock shows the dataVersion. If you deleted it without -v, type retry.
+      zh: stat /stock 可以看到 dataVersion。如果没带 -v 就把它删了，输入 retry 重来。
     solution: |
       delete -v 0 /stock
       delete -v 2 /stock
-    goal: [{ ran: delete, path: /stock, result: BadVersion }, { node: /stock, count: 0 }]
+    goal:
+      - { ran: delete, path: /stock, result: BadVersion }
+      - { ran: delete, path: /stock, version: 0+ }
+      - { node: /stock, count: 0 }
     takeaway:
       en: A version is only a counter. A node keeps no old values, so you cannot read an earlier version.
       zh: 版本号只是一个计数器。节点不保存旧值，所以读不到以前的版本。

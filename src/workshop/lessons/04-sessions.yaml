@@ -16,8 +16,8 @@ steps:
       create -e /online
     goal: [{ node: /online, owner: b }]
     takeaway:
-      en: The ephemeralOwner in stat /online is b's session id. The timeout was negotiated. A server grants between 2 and 20 of its ticks, usually 4 to 40 seconds.
-      zh: stat /online 里的 ephemeralOwner 就是 b 的会话 ID。超时时间是协商出来的：服务端只接受 2 到 20 个 tick，通常是 4 到 40 秒。
+      en: The ephemeralOwner in stat /online is b's session id, a 64-bit number. The timeout was negotiated. A server grants between 2 and 20 of its ticks, usually 4 to 40 seconds.
+      zh: stat /online 里的 ephemeralOwner 就是 b 的会话 ID，一个 64 位整数。超时时间是协商出来的：服务端只接受 2 到 20 个 tick，通常是 4 到 40 秒。
   - task:
       en: Go back with session use main. Check that main sees /online too, by trying to create the child /online/x.
       zh: 用 session use main 切回去。试着创建子节点 /online/x，看看 main 是否也能看到 /online。
@@ -66,8 +66,8 @@ steps:
       session resume b
     goal: [{ session: b, state: expired }, { node: /online, count: 0 }]
     takeaway:
-      en: The server decides that a session has expired, and deletes its ephemerals at once. The client learns of it only when it reconnects, and must then start a new session.
-      zh: 会话是否过期由服务端决定，过期时立即删除它的临时节点。客户端要等重新连上才知道，之后只能建立新会话。
+      en: The server decides that a session has expired, and deletes its ephemerals at once. The client learns of it only when it reconnects, and must then start a new session. So a client starts as NOT_CONNECTED, moves between CONNECTING and CONNECTED, and after an expiry or a close is CLOSED for good.
+      zh: 会话是否过期由服务端决定，过期时立即删除它的临时节点。客户端要等重新连上才知道，之后只能建立新会话。所以客户端的状态从 NOT_CONNECTED 开始，在 CONNECTING 和 CONNECTED 之间切换，过期或关闭后则永远停在 CLOSED。
   - task:
       en: A clean exit needs no waiting. Open session c, create the ephemeral /brief in it, and end it with session close c.
       zh: 正常退出不需要等待。打开会话 c，在其中创建临时节点 /brief，再用 session close c 结束它。

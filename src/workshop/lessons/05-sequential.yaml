@@ -22,7 +22,9 @@ steps:
       delete /tickets/t-0000000001
       create -s /tickets/t-
     goal: [{ ran: delete|deleteall, path: /tickets/t-# }, { ran: create, path: /tickets/t- }]
-    takeaway: { en: A number is never used twice., zh: 用过的编号不会再用。 }
+    takeaway:
+      en: A number is not used again while the parent exists. A parent that is deleted and created again starts from 0.
+      zh: 只要父节点还在，用过的编号就不会再用。父节点删除后重建，编号会从 0 重新开始。
   - task:
       en: Create the ordinary node /tickets/sign, and then a sequential node with the prefix /tickets/vip-. Guess its number too.
       zh: 创建普通节点 /tickets/sign，再创建前缀为 /tickets/vip- 的顺序节点。也猜猜它的编号。

@@ -15,20 +15,27 @@ steps:
   - task:
       en: Delete /batch/job, then list the root.
       zh: 删除 /batch/job，然后列出根节点。
-    hint: { en: "delete /batch/job, then ls /.", zh: 先 delete /batch/job，再 ls /。 }
+    hint:
+      en: delete /batch/job, then ls /. If you removed /batch yourself, type retry.
+      zh: 先 delete /batch/job，再 ls /。如果你自己删掉了 /batch，输入 retry 重来。
     solution: |
       delete /batch/job
       ls /
-    goal: [{ node: /batch, count: 0 }, { ran: ls|tree|stat|get, result: ok|NoNode }]
+    goal:
+      - { ran: delete|deleteall, path: /batch/job }
+      - { node: /batch, count: 0 }
+      - { ran: ls|tree|stat|get, result: ok|NoNode }
     takeaway:
       en: The container went with its last child. It suits the parent of a lock or a queue. Be ready to create it again.
       zh: 最后一个子节点消失后，容器也被删除了。它适合做锁或队列的父节点，但使用者要随时准备重新创建它。
   - task:
       en: Create /lease with a time to live of one hour. The form is create -t MILLISECONDS PATH.
       zh: 创建存活时间（TTL）为一小时的 /lease。格式是 create -t 毫秒数 路径。
-    hint: { en: An hour is 3600000 milliseconds., zh: 一小时是 3600000 毫秒。 }
+    hint:
+      en: An hour is 3600000 milliseconds. A TTL cannot be changed, so if you gave another, delete /lease first.
+      zh: 一小时是 3600000 毫秒。TTL 不能修改，如果之前写错了，先删除 /lease。
     solution: create -t 3600000 /lease
-    goal: [{ node: /lease, type: ttl }]
+    goal: [{ node: /lease, ttl: 3600000 }]
     takeaway:
       en: The unit is milliseconds, not seconds. A real server answers Unimplemented unless it has extendedTypesEnabled=true.
       zh: 单位是毫秒，不是秒。真实的服务端需要配置 extendedTypesEnabled=true，否则会返回 Unimplemented。
@@ -43,14 +50,16 @@ steps:
       set /lease mine
       clock +40m
       get /lease
-    goal: [{ ran: clock }, { ran: get|stat, path: /lease }, { node: /lease, type: ttl, version: 1+ }]
+    goal: [{ ran: clock, count: 2+ }, { ran: get|stat, path: /lease }, { node: /lease, type: ttl, version: 1+ }]
     takeaway: { en: The time runs from the last write., zh: 存活时间从最近一次写入算起。 }
   - task:
       en: Now let the lease lapse, without deleting it yourself.
       zh: 现在让这个租约自己到期，不要手动删除它。
-    hint: { en: Move the clock on by more than an hour., zh: 把时钟拨快一小时以上。 }
+    hint:
+      en: Move the clock on by more than an hour. If you deleted the node, type retry.
+      zh: 把时钟拨快一小时以上。如果你已经删除了它，输入 retry 重来。
     solution: clock +2h
-    goal: [{ ran: clock }, { node: /lease, count: 0 }]
+    goal: [{ ran: clock }, { ran: delete|deleteall, path: /lease, count: 0 }, { node: /lease, count: 0 }]
     takeaway:
       en: A TTL node goes when it is childless and has not been written for that long. Unlike an ephemeral, it outlives its creator's session.
       zh: TTL 节点在没有子节点、且超过指定时间未被写入时删除。与临时节点不同，它不随创建者的会话结束。

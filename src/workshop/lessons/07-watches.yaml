@@ -20,9 +20,11 @@ steps:
   - task:
       en: Change /news once more, and look for an event.
       zh: 再修改一次 /news，看看有没有事件。
-    hint: { en: Any set will do., zh: 随便 set 一个值即可。 }
+    hint:
+      en: Any set will do, as long as you leave no new watch before it.
+      zh: 随便 set 一个值即可，但在这之前不要留下新的监听。
     solution: set /news two
-    goal: [{ ran: set, path: /news }]
+    goal: [{ ran: set, path: /news, events: 0 }]
     takeaway:
       en: A watch fires once. Between the event and the next get -w, changes pass unannounced, so a client sees the latest state and not every step.
       zh: 监听只触发一次。从收到事件到下一次 get -w 之间的变化不会有通知，所以客户端看到的是最新状态，而不是每一步。
@@ -61,8 +63,8 @@ steps:
       session resume b
     goal: [{ event: SyncConnected, session: b }, { event: NodeDataChanged, session: b, path: /news }]
     takeaway:
-      en: Nothing arrives while a client is disconnected. When it comes back it sets its watches again, and those whose node has changed fire at once. Events always come in the order of the changes.
-      zh: 掉线期间收不到任何事件。重新连上后客户端会重新登记监听，节点已变化的监听会立即触发。事件的顺序总是与变化的顺序一致。
+      en: The events with type:None path:null tell of the connection itself. They go to the default watcher, which a client names when it opens its session. No change is heard while it is disconnected. When it comes back it sets its watches again, and those whose node has changed fire at once. Events that are caught up in this way may come in any order; all others come in the order of the changes.
+      zh: 带有 type:None path:null 的事件说的是连接本身，它们发给客户端建立会话时指定的默认监听器（default watcher）。掉线期间收不到任何节点变化。重新连上后客户端会重新登记监听，节点已变化的监听会立即触发。这样补发的事件不保证顺序，其余事件的顺序都与变化的顺序一致。
   - task:
       en: Since version 3.6, addWatch /news sets a watch that stays and covers the whole subtree. Set it, cause two data changes, and remove it with removewatches /news.
       zh: 从 3.6 起，addWatch /news 可以设置不会失效、且覆盖整棵子树的监听。设置它，制造两次数据变化，再用 removewatches /news 移除。

@@ -9,8 +9,8 @@ steps:
       zh: getAcl /notice 显示默认值 world:anyone:cdrwa。用 setAcl 路径 ACL 只给所有人保留 r 和 a，然后试着写入它。
     hint:
       {
-        en: "setAcl /notice world:anyone:ra, then set /notice x.",
-        zh: 先 setAcl /notice world:anyone:ra，再 set /notice x。,
+        en: "setAcl /notice world:anyone:ra, then set /notice x. If you left out a, the ACL can no longer be changed, so type retry.",
+        zh: 先 setAcl /notice world:anyone:ra，再 set /notice x。如果漏掉了 a，ACL 就再也改不了了，请输入 retry 重来。,
       }
     solution: |
       setAcl /notice world:anyone:ra
@@ -28,8 +28,8 @@ steps:
       create /vault gold auth::cdrwa
     goal: [{ node: /vault, acl: "digest:ada:VTFFY3p38X0IKhZgzUit6nGpbgY=:cdrwa" }]
     takeaway:
-      en: auth stands for whoever this session has logged in as. getAcl /vault shows what was stored, a digest entry with a hash of the password. digest ada:secret prints the same id, which is how you write an ACL for someone else.
-      zh: auth 代表“当前会话已认证的身份”。getAcl /vault 可以看到实际存下的是 digest 项，里面是密码的散列值。digest ada:secret 能算出同样的 ID，给别人写 ACL 时就用它。
+      en: auth stands for whoever this session has logged in as. getAcl /vault shows what was stored, a digest entry with the SHA-1 hash of ada:secret, in base64. digest ada:secret prints the same id, which is how you write an ACL for someone else.
+      zh: auth 代表“当前会话已认证的身份”。getAcl /vault 可以看到实际存下的是 digest 项，里面是 ada:secret 的 SHA-1 散列值，以 base64 编码。digest ada:secret 能算出同样的 ID，给别人写 ACL 时就用它。
   - task:
       en: Create /vault/note with no ACL of its own. Then open session eve with session new eve, and try to read both /vault and /vault/note.
       zh: 创建 /vault/note，不指定 ACL。然后用 session new eve 打开会话 eve，分别试着读取 /vault 和 /vault/note。

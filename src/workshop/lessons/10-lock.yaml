@@ -40,9 +40,10 @@ steps:
       session use c
       create -e -s /lock/n-
     goal:
-      - { node: /lock/n-0000000000, owner: a }
-      - { node: /lock/n-0000000001, owner: b }
-      - { node: /lock/n-0000000002, owner: c }
+      - { node: /lock/n-#, place: 1, owner: a }
+      - { node: /lock/n-#, place: 2, owner: b }
+      - { node: /lock/n-#, place: 3, owner: c }
+      - { node: /lock/n-#, count: 3 }
     takeaway:
       {
         en: "Each now runs ls /lock. The lowest number holds the lock, and that is a.",
@@ -53,20 +54,21 @@ steps:
       zh: 让 c 和 b 各自用 stat -w 只监听排在自己前面的那一个节点。
     hint:
       {
-        en: "c watches /lock/n-0000000001, and b watches /lock/n-0000000000.",
-        zh: c 监听 /lock/n-0000000001，b 监听 /lock/n-0000000000。,
+        en: "c watches b's node, and b watches a's. session list shows the nodes and the watches, and removewatches PATH takes away one too many.",
+        zh: c 监听 b 的节点，b 监听 a 的节点。session list 可以看到各自的节点和监听，多余的监听用 removewatches 路径 移除。,
       }
     solution: |
       stat -w /lock/n-0000000001
       session use b
       stat -w /lock/n-0000000000
     goal:
-      - { session: b, watches: data /lock/n-0000000000 }
-      - { session: c, watches: data /lock/n-0000000001 }
+      - { node: /lock/n-#, owner: a, wakes: b }
+      - { node: /lock/n-#, owner: b, wakes: c }
+      - { node: /lock/n-#, owner: c, wakes: none }
   - task:
       en: a has finished its work. Release the lock as a, by deleting a's node, and see who wakes.
       zh: a 的工作做完了。以 a 的身份删除它的节点来释放锁，看看谁被唤醒。
-    hint: { en: a's node is /lock/n-0000000000., zh: a 的节点是 /lock/n-0000000000。 }
+    hint: { en: a's node has the lowest number in ls /lock., zh: a 的节点是 ls /lock 里编号最小的那个。 }
     solution: |
       session use a
       delete /lock/n-0000000000
@@ -77,9 +79,11 @@ steps:
   - task:
       en: b crashes while holding the lock. Play that with session expire b.
       zh: b 在持有锁时崩溃了。用 session expire b 来模拟。
-    hint: { en: Or drop b and move the clock past its timeout., zh: 也可以 drop 掉 b，再把时钟拨过它的超时时间。 }
+    hint:
+      en: Or drop b and move the clock past its timeout. Closing b is no crash; if you did, type retry.
+      zh: 也可以 drop 掉 b，再把时钟拨过它的超时时间。正常关闭不算崩溃，如果已经关闭了 b，输入 retry 重来。
     solution: session expire b
-    goal: [{ event: NodeDeleted, session: c }]
+    goal: [{ session: b, state: dropped|expired }, { event: NodeDeleted, session: c }]
     takeaway:
       en: The lock passed on by itself. A holder that is only cut off may not know yet that it has lost the lock, so it must stop work as soon as it is disconnected.
       zh: 锁自动交给了下一位。但只是掉线的持有者可能还不知道自己已经失去了锁，所以它一旦断开连接就必须停止工作。

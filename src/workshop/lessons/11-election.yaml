@@ -56,11 +56,16 @@ steps:
   - task:
       en: Now the leader loses its network. Use session drop a, and move the clock until c takes over.
       zh: 现在主节点断网了。执行 session drop a，再拨快时钟，直到 c 接任。
-    hint: { en: "a's timeout is 30 seconds: clock +31s.", zh: a 的超时是 30 秒：clock +31s。 }
+    hint:
+      en: "a's timeout is 30 seconds: clock +31s. If you closed a instead, type retry."
+      zh: a 的超时是 30 秒：clock +31s。如果你关闭了 a，输入 retry 重来。
     solution: |
       session drop a
       clock +31s
-    goal: [{ event: NodeDeleted, session: c, path: /election/n-0000000000 }]
+    goal:
+      - { session: a, state: dropped|expired }
+      - { ran: clock }
+      - { event: NodeDeleted, session: c, path: /election/n-0000000000 }
     takeaway:
       en: For one timeout nobody was in charge. A short timeout fails over sooner, and mistakes more pauses for crashes.
       zh: 在一个超时的时间里没有人做主。超时越短切换越快，但也越容易把短暂的停顿误判为崩溃。

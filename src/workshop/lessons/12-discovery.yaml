@@ -47,11 +47,18 @@ steps:
   - task:
       en: Server one hangs. Use session drop one, and let time pass with clock until the caller hears of it.
       zh: 服务器 one 卡死了。执行 session drop one，再用 clock 让时间流逝，直到调用方得到通知。
-    hint: { en: clock +31s, zh: clock +31s }
+    hint:
+      en: clock +31s. If you closed the session or deleted its node instead, type retry.
+      zh: clock +31s。如果你关闭了会话或删除了它的节点，输入 retry 重来。
     solution: |
       session drop one
       clock +31s
-    goal: [{ node: /web/one, count: 0 }, { event: NodeChildrenChanged|NodeDeleted, session: main }]
+    goal:
+      - { session: one, state: dropped|expired }
+      - { ran: clock }
+      - { ran: delete|deleteall, path: /web/one, count: 0 }
+      - { node: /web/one, count: 0 }
+      - { event: NodeChildrenChanged|NodeDeleted, session: main }
     takeaway:
       en: Nobody had to deregister it. The list was wrong for one timeout, so callers still need to retry elsewhere. The same pattern tracks the members of any cluster.
       zh: 不需要任何人去注销它。不过名单在一个超时之内是过时的，所以调用方仍要能换一台重试。集群成员管理用的也是同样的办法。

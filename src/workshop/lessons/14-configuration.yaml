@@ -45,7 +45,7 @@ steps:
       set /config/host db3
       set /config/port 6432
       commit
-    goal: [{ node: /config/host, data: db3 }, { node: /config/port, data: 6432 }, { ran: commit }]
+    goal: [{ node: /config/host, data: db3 }, { node: /config/port, data: 6432, writtenWith: /config/host }]
     takeaway:
       en: Both writes share one zxid, and either both happen or neither. Keeping related settings in a single node does the same, and makes the read atomic too.
       zh: 两次写入共用一个 zxid，要么都生效，要么都不生效。把相关配置放进同一个节点也能做到这一点，而且读取也是原子的。
