@@ -36,7 +36,7 @@ export const log = command({
     let found: HistoryEntry[] = [];
     let read = 0;
     for (const entry of history) {
-      if (matches(entry.path)) found.push(entry);
+      if (entry.operation === 'missing' || matches(entry.path)) found.push(entry);
       if (++read % BATCH !== 0) continue;
       yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
       found = [];

@@ -26,6 +26,7 @@ const ASIDES = [
   'skip',
   'retry',
   'task',
+  'next',
 ];
 
 /** The writes between `begin` and `commit`, of which nothing has been sent. */

@@ -1,7 +1,6 @@
 import { type Acl, type AclEntry, type Identity, isAnyone, isOpen } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
-import { MAX_REQUEST } from '../protocol/ops.ts';
 import { parseSubnet, permits } from '../protocol/permits.ts';
 
 /** Who is asking. */
@@ -30,15 +29,15 @@ function isValid(entry: AclEntry): boolean {
 const sizeOf = (identities: readonly Identity[]): number =>
   identities.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0);
 
-/** The ACL that gets stored: duplicates dropped, and `auth` replaced by the caller's digest identities. */
-export function resolveAcl(acl: Acl, { identities }: Caller): Acl {
+/** The ACL that gets stored: duplicates dropped, and `auth` replaced by the caller's digest identities, which use up `room`. */
+export function resolveAcl(acl: Acl, { identities }: Caller, room: { bytes: number }): Acl {
   if (isOpen(acl)) return acl;
   const distinct = new Map(acl.map((entry) => [JSON.stringify([entry.perms, entry.scheme, entry.id]), entry]));
   const authenticated = identities.filter(({ scheme }) => scheme === 'digest');
   const entries = [...distinct.values()];
   const expansions = entries.filter(({ scheme }) => scheme === 'auth').length;
-  // A real server cannot read back a record that is much longer than a request.
-  if (expansions > 0 && expansions * sizeOf(authenticated) > MAX_REQUEST) throw new ZkError(Code.InvalidACL);
+  if (expansions > 0) room.bytes -= expansions * sizeOf(authenticated);
+  if (room.bytes < 0) throw new ZkError(Code.InvalidACL);
   const resolved = entries.flatMap((entry) => {
     if (entry.scheme === 'auth' ? authenticated.length === 0 : !isValid(entry)) throw new ZkError(Code.InvalidACL);
     return entry.scheme === 'auth'

@@ -8,6 +8,7 @@ import {
   isCreate,
   isEphemeral,
   isSequential,
+  MAX_REQUEST,
   MAX_TTL,
   type Op,
   ops,
@@ -60,6 +61,8 @@ class Draft {
   private readonly caller: Caller;
   /** Only a multi has later steps to show its changes to. Null marks a deleted node. */
   private readonly pending: Map<string, Facts | null> | undefined;
+  /** A real server cannot read back a record that is much longer than a request. */
+  private readonly aclRoom = { bytes: MAX_REQUEST };
 
   constructor(tree: DataTree, caller: Caller, isMulti: boolean) {
     this.tree = tree;
@@ -85,7 +88,7 @@ class Draft {
     if (flags < CreateMode.persistent || flags > CreateMode.ttlSequential) refuse(Code.BadArguments);
     if (flags >= CreateMode.ttl ? ttl <= 0 || ttl > MAX_TTL : op === ops.createTtl) refuse(Code.BadArguments);
     const parentPath = parentToChange(prefix);
-    const acl = resolveAcl(asked, this.caller);
+    const acl = resolveAcl(asked, this.caller, this.aclRoom);
     const parent = this.existing(parentPath, Perm.create);
     const path = valid(isSequential(flags) ? prefix + String(parent.counter).padStart(10, '0') : prefix);
     if (this.find(path)) refuse(Code.NodeExists);
@@ -132,7 +135,7 @@ class Draft {
 
   private setAcl({ path, acl: asked, version }: RequestOf<typeof ops.setAcl>): Change {
     valid(path);
-    const acl = resolveAcl(asked, this.caller);
+    const acl = resolveAcl(asked, this.caller, this.aclRoom);
     return { type: 'setAcl', path, acl, version: nextVersion(this.existing(path, Perm.admin).aversion, version) };
   }
 

@@ -4,6 +4,7 @@ import type { Host } from '../transport/address.ts';
 
 // Besides ZooKeeper's protocol, a tree's host exchanges single lines of JSON with the zksh processes that use it.
 
+/** It takes effect at a second message, after the host's answer, so a requester that gave up changes nothing. */
 export interface ControlRequest {
   /** Listen on TCP for as long as this connection stays open. */
   publish?: Host;
