@@ -29,8 +29,13 @@ async function openSession() {
       outbox += text(payload);
       waiting.push(resolve);
     });
+  const chunks = [];
+  let missing = 0;
   socket.on('data', (chunk) => {
-    inbox = Buffer.concat([inbox, chunk]);
+    chunks.push(chunk);
+    missing -= chunk.length;
+    if (missing > 0) return;
+    inbox = Buffer.concat([inbox, ...chunks.splice(0)]);
     let at = 0;
     while (inbox.length - at >= 4 && inbox.length - at >= 4 + inbox.readInt32BE(at)) {
       const end = at + 4 + inbox.readInt32BE(at);
@@ -39,6 +44,7 @@ async function openSession() {
       at = end;
     }
     inbox = inbox.subarray(at);
+    missing = inbox.length >= 4 ? 4 + inbox.readInt32BE() - inbox.length : 0;
   });
   await send(`${ZERO.repeat(3)}${int(30000)}${ZERO.repeat(2)}${text('\0'.repeat(16))}`);
   return (opcode, body) => send(int(waiting.length) + int(opcode) + body);

@@ -6,7 +6,11 @@ import { median, ms, row, sideBySide, table, timeZksh, versus } from './measure.
 import { groupedTree, prepare, scriptFile } from './trees.mjs';
 
 /** Milliseconds from keys to what they bring on the screen, in a terminal that script(1) provides. */
-async function timePrompt(command) {
+async function timePrompt(command, { canComplete }) {
+  // Debian's zkCli has no line editor, so no prompt and no Tab. It is timed on the listing that Tab needs.
+  const [isReady, answered, completion] = canComplete
+    ? [/CONNECTED/, /striped.*CONNECTED/s, ['get /w/zeb\t', /ra/]]
+    : [/SyncConnected/, /striped/, ['ls /w\r', /zebra]/]];
   const line = `stty cols 100 rows 40; exec ${command.map((word) => `'${word}'`).join(' ')}`;
   const running = launch('script', ['-qfc', line, '/dev/null'], { env: environment({ TERM: 'xterm' }) });
   const { stdin, stdout } = running.child;
@@ -15,21 +19,19 @@ async function timePrompt(command) {
       const start = performance.now();
       let screen = '';
       stdout.on('data', function look(chunk) {
-        screen += chunk;
+        screen = screen.slice(-4000) + chunk;
         if (!pattern.test(screen)) return;
         stdout.off('data', look);
         resolve(performance.now() - start);
       });
       stdin.write(keys);
     });
-  const prompt = /(zk.{0,9}>|\d\]).{0,9} /;
-  const answer = new RegExp(`striped[^]*${prompt.source}`);
-  const start = await time('', prompt);
+  const start = await time('', isReady);
   const [gets, tabs] = [[], []];
-  for (let i = 0; i < 21; i++) gets.push(await time('get /w/zebra\r', answer));
+  for (let i = 0; i < 21; i++) gets.push(await time('get /w/zebra\r', answered));
   for (let i = 0; i < 5; i++) {
-    tabs.push(await time('get /w/zeb\t', /ra/));
-    await time('\r', answer);
+    tabs.push(await time(...completion));
+    await time(canComplete ? '\r' : 'get /w/zebra\r', answered);
   }
   await running.end('quit\r');
   return [start, median(gets), median(tabs)];
@@ -38,9 +40,11 @@ async function timePrompt(command) {
 export async function prompt(server) {
   table('At the prompt', 'From keys to screen', 'zkCli', 'zksh');
   await prepare(server.args, ['create /w', 'create /w/zebra striped', ...numbered(99_999, (i) => `create /w/n${i}`)]);
-  const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...ZKCLI_ARGS, ...server.args]);
-  const ours = await timePrompt([process.execPath, ZKSH, ...server.args]);
-  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children'].entries())
+  const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...ZKCLI_ARGS, ...server.args], {
+    canComplete: false,
+  });
+  const ours = await timePrompt([process.execPath, ZKSH, ...server.args], { canComplete: true });
+  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children (zkCli: `ls`)'].entries())
     row(title, ms(theirs[i]), versus(theirs[i], ours[i]));
 }
 
