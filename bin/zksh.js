@@ -12,7 +12,7 @@ if (!fs.existsSync(bundle)) {
 }
 
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-const script = new Script(fs.readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
+const script = new Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
 
 if (!cachedData) {
   process.on('exit', () => {

@@ -26,6 +26,10 @@ export interface WalkOptions {
 }
 
 const LOOKAHEAD = 8192;
+/** So many names weigh as much as a node that is read ahead. */
+const NAMES_A_NODE = 8;
+/** What a node is taken to hold until one at its depth has been listed. */
+const GUESSED_CHILDREN = 128;
 
 /** A link in the list of what is still to be yielded, in order. */
 class Step implements Visit {
@@ -56,6 +60,8 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
   const { unsorted = false, watch = false, lookahead = LOOKAHEAD, maxDepth, skip } = options;
   const head = new Step('', -1, undefined);
   let wake = (): void => {};
+  /** For each depth, a running average of how many children its nodes have. */
+  const fanOut: number[] = [];
 
   const open = (after: Step, path: string, depth: number): Step => {
     const step = new Step(path, depth, after.next);
@@ -63,6 +69,8 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
     client.submit(call(ops.getChildren, { path, watch }), (error, reply) => {
       step.listed = true;
       step.error = error;
+      const count = error ? 0 : reply.children.length;
+      fanOut[depth] = ((fanOut[depth] ?? count) * 15 + count) / 16;
       if (!error && reply.children.length > 0) {
         const names = skip ? reply.children.filter((name) => !skip(childOf(path, name), depth + 1)) : reply.children;
         step.children = unsorted ? names : (names as string[]).sort();
@@ -82,7 +90,7 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
         continue;
       }
       at = parent ? open(at, childOf(parent.path, parent.children[parent.opened++]), parent.depth + 1) : at.next;
-      seen++;
+      seen += at.listed ? 1 : 1 + (fanOut[at.depth] ?? GUESSED_CHILDREN) / NAMES_A_NODE;
     }
   };
 

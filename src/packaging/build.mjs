@@ -1,7 +1,19 @@
 // Bundles the program into one CommonJS function, which starts much faster than a tree of modules.
-import { execFileSync } from 'node:child_process';
-import { cpSync, rmSync } from 'node:fs';
+import { isAscii } from 'node:buffer';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { warmUp } from './warm-up.mjs';
+
+/** Commander loads child_process, a millisecond of every start, for subcommands of a kind that zksh does not have. */
+const leanCommander = {
+  name: 'lean-commander',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -18,6 +30,7 @@ await build({
   footer: { js: '})' },
   // Large and seldom needed, so they are loaded from node_modules on demand.
   external: ['node-forge', 'jks-js', 'readline-sync', 'dot-properties', 'yaml', 'diff', 'picomatch'],
+  plugins: [leanCommander],
   supported: { 'dynamic-import': false },
   logLevel: 'warning',
 });
@@ -32,9 +45,7 @@ await build({
 
 cpSync('src/workshop/lessons', 'dist/lessons', { recursive: true });
 
-// The first run leaves its compiled code behind, so let that be one that does the everyday things.
-execFileSync(process.execPath, ['bin/zksh.js', '--memory'], {
-  input: 'create /a x\nset /a "y"\nget /a\nstat /a\nls /\nls -R /\ndelete /a\n',
-  env: { SystemRoot: process.env.SystemRoot },
-  stdio: 'pipe',
-});
+if (!isAscii(readFileSync('dist/zksh.js')) && !process.env.ZKSH_DEBUG)
+  throw new Error('bin/zksh.js reads the bundle as ASCII: write the characters in regular expressions as escapes');
+
+await warmUp();

@@ -15,7 +15,7 @@ export interface Sorted {
 }
 
 const NEGATIVE_NUMBER = /^-\.?\d[\d.]*(?:e[-+]?\d+)?$/i;
-const CURLY_QUOTE = /^[“”‘’]/;
+const CURLY_QUOTE = /^[\u201c\u201d\u2018\u2019]/;
 
 const slotCache = new Map<Command, [string, Argument][]>();
 

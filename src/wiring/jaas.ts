@@ -24,7 +24,8 @@ export function parseJaas(source: string, file: string): Map<string, LoginModule
     );
   };
   const tokens: Token[] = [];
-  const pattern = /\s+|\/\/.*|\/\*[\s\S]*?\*\/|([{};=])|"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]*)'|([^\s{};="'“”‘’]+)/y;
+  const pattern =
+    /\s+|\/\/.*|\/\*[\s\S]*?\*\/|([{};=])|"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]*)'|([^\s{};="'\u201c\u201d\u2018\u2019]+)/y;
   for (let offset = 0; offset < source.length; offset = pattern.lastIndex) {
     const [, mark, double, single, word] = pattern.exec(source) ?? refuse(offset, 'a pair of straight quotes');
     if (word?.startsWith('/*')) refuse(offset, 'the end of the comment');

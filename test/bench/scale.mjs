@@ -5,10 +5,9 @@ import { environment, numbered, ZKSH } from '../support/zksh.mjs';
 import { ms, peakMegabytes, row, table } from './measure.mjs';
 import { groupedTree, scriptFile } from './trees.mjs';
 
-/** Time and peak memory. A slow reader takes nothing for three seconds, which are not counted. */
+/** Time and peak memory. A slow reader takes nothing for three seconds. */
 async function measure(args, { isReaderSlow }) {
-  const stall = isReaderSlow ? 3000 : 0;
-  const start = performance.now() + stall;
+  const start = performance.now();
   const child = spawn(process.execPath, [ZKSH, '--format', 'modern', ...args], {
     stdio: ['ignore', 'pipe', 'ignore'],
     env: environment(),
@@ -18,11 +17,11 @@ async function measure(args, { isReaderSlow }) {
     peak = peakMegabytes(child.pid) ?? peak;
   }, 10);
   const exit = new Promise((resolve) => child.on('exit', resolve)).finally(() => clearInterval(poll));
-  await sleep(stall);
+  await sleep(isReaderSlow ? 3000 : 0);
   child.stdout.resume();
   const status = await exit;
   if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}`);
-  return `${ms(performance.now() - start)}, ${peak} MB`;
+  return isReaderSlow ? `${peak} MB` : `${ms(performance.now() - start)}, ${peak} MB`;
 }
 
 function* works(groups) {
