@@ -161,7 +161,7 @@ describe('options', () => {
 
   test('an endless line is refused', async () => {
     expect((await shell('yes | tr -d "\\n" | node "$ZKSH" --memory')).stderr).toMatch(
-      /^Line 1 is longer than 5242875 bytes/,
+      /^Line 1 is longer than the limit of 5242875 bytes/,
     );
   });
 });

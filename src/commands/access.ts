@@ -11,7 +11,7 @@ import type { Shell } from '../shell/shell.ts';
 import { confirmLockOut, dryRunOption, plannedSteps } from './guard-rails.ts';
 import { expectedVersion, versionWord } from './legacy.ts';
 
-export const aclFields = (acl: Acl): Fields[] =>
+const aclFields = (acl: Acl): Fields[] =>
   acl.map(({ scheme, id, perms }) => ({ scheme, id, perms: formatPerms(perms) }));
 
 /** Jute's text form, in which zkCli prints an id. */

@@ -18,7 +18,6 @@ export interface Op<Request = unknown, Reply = unknown> extends Traits {
 }
 
 export type RequestOf<O> = O extends Op<infer Request, unknown> ? Request : never;
-export type ReplyOf<O> = O extends Op<unknown, infer Reply> ? Reply : never;
 
 /** An op together with its arguments. */
 export interface Call<Reply = unknown> {

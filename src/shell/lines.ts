@@ -59,10 +59,7 @@ export async function* readLines(
     held.push(chunk.subarray(end));
     heldLength += chunk.length - end;
     if (heldLength > maxLength) {
-      throw new Failure(
-        'TooLarge',
-        `Line ${count + 1} is longer than ${maxLength} bytes, the limit that jute.maxbuffer allows`,
-      );
+      throw new Failure('TooLarge', `Line ${count + 1} is longer than the limit of ${maxLength} bytes`);
     }
   }
   if (heldLength > 0) yield* decode(Buffer.concat(held));

@@ -7,7 +7,7 @@ import type { Runner } from './runner.ts';
 import { cannotRead } from './text-file.ts';
 
 /** Room for a full-size value written as `\xNN` escapes. */
-export const maxLineLength = (maxRequest = MAX_REQUEST): number => Math.max(MAX_REQUEST, maxRequest) * 5;
+const maxLineLength = (maxRequest = MAX_REQUEST): number => Math.max(MAX_REQUEST, maxRequest) * 5;
 
 /** Opens at once, so that a missing file is reported before anything runs. `-` is standard input. */
 export function openInput(file: string): Readable {

@@ -5,7 +5,7 @@ import { Failure } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
 import type { Backend } from './backend.ts';
 
-export const FIRST_SESSION = 'main';
+const FIRST_SESSION = 'main';
 
 export interface NamedSession {
   readonly name: string;

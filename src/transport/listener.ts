@@ -17,7 +17,7 @@ export function isLoopback(host: string): boolean {
   return isIP(host) ? loopback.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4') : host === 'localhost';
 }
 
-export const cannotListen = (where: Host, error: unknown): Failure =>
+const cannotListen = (where: Host, error: unknown): Failure =>
   new Failure('Listen', `Cannot listen on ${hostName(where)}: ${causeOf(error)}. --port picks another port`);
 
 export function listenOnTcp(

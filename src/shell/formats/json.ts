@@ -8,7 +8,7 @@ import type { Fields, Result } from '../result.ts';
 import type { Origin, Printer } from './printer.ts';
 
 /** `data` as text where it is UTF-8, else as base64; `encoding` says which. */
-export function dataFields(data: Buffer | null): Fields {
+function dataFields(data: Buffer | null): Fields {
   if (data === null) return { data };
   const encoding = isUtf8(data) ? 'utf8' : 'base64';
   return { data: data.toString(encoding), encoding };
