@@ -193,7 +193,7 @@ test.each(['log.1', 'log.9', 'snapshot.8'])('%s', (name) => {
     writeFileSync(join(folder, name), resealed(name, bytes));
     const archive = new Archive(folder);
     for (const tree of [archive.latest(), archive.at(7n)]) expect([...tree.nodes()]).toHaveLength(tree.nodeCount);
-    Array.from(describeTxns(archive.txns()));
+    Array.from(describeTxns(archive.history()));
   });
 });
 
