@@ -181,6 +181,7 @@ describe('import files', () => {
     ['two exports joined', EXPORTED + EXPORTED, /line 8: it comes after the last line/],
     ['UTF-16', Buffer.from(`\ufeff${EXPORTED}`, 'utf16le'), /UTF-16/],
     ['nothing', '\n', /is empty/],
+    ['a ZooNavigator node without a path', '[{"h":{"acl":[]},"t":[]}]', /^[^,]*: it has no "path"$/],
     ['other JSON', '{"name":"x"}', /not an export of/],
   ])('with %s is refused before anything is written', async (_, content, message) => {
     const { stdout, stderr } = await importing(content, 'ls /');

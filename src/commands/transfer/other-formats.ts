@@ -79,7 +79,7 @@ export function readOtherFormat(text: string, file: string): Source {
     for (let tree = trees.pop(); tree !== undefined; tree = trees.pop()) {
       const { h, t } = objectOf(tree, 'a ZooNavigator tree');
       const node = objectOf(h, 'a ZooNavigator node');
-      place = `, at ${node.path}`;
+      place = typeof node.path === 'string' ? `, at ${node.path}` : '';
       nodes.push(zooNavigatorNode(node));
       for (const child of listOf(t, 'children')) trees.push(child);
     }
