@@ -15,6 +15,8 @@ interface Pending extends Call {
 
 /** Half of a server's default limit for all of its clients together. */
 const MAX_REQUESTS = 500;
+/** Topping the window up after every reply would cost both sides a system call each time. */
+const REFILL_AT = 400;
 const MAX_OPERATIONS = 8192;
 const MAX_BYTES = 2 * 1024 * 1024;
 /** Any node may hold 1 MB, and a server puts no cap on its replies. */
@@ -111,7 +113,8 @@ export class Pipeline {
   pump(): void {
     const { connection } = this;
     if (!connection) return;
-    while (connection.isOpen && this.waiting.length > 0 && this.hasRoom() && this.sendNext(connection));
+    if (this.load.requests <= REFILL_AT)
+      while (connection.isOpen && this.waiting.length > 0 && this.hasRoom() && this.sendNext(connection));
     connection.flush();
   }
 
