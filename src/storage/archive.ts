@@ -176,7 +176,7 @@ export class Archive {
     const names = new Map(ranges.flatMap(({ first, last }) => [first, last]).map((zxid) => [zxid, hex(zxid)]));
     for (const item of readHistory(this.logs, this.snapshots)) {
       if (!isGap(item) && names.has(item.zxid))
-        names.set(item.zxid, `${hex(item.zxid)} (${new Date(item.time).toISOString()})`);
+        names.set(item.zxid, `${hex(item.zxid)} (${new Date(item.time).toJSON() ?? 'no valid time'})`);
     }
     const spans = ranges.map(({ first, last }) => `from zxid ${names.get(first)} to ${names.get(last)}`);
     return `They go ${spans.join(', and ')}`;
