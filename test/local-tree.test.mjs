@@ -122,8 +122,13 @@ describe.concurrent('the local tree', () => {
     expect((await zksh(['--data', `${stem}a`, 'ls', '/'])).stdout).toBe('[a, zookeeper]\n');
   });
 
-  test('a folder that cannot be written names the ways out', async () => {
-    const { stderr, status } = await newUser(join(scratchFile(''), 'under-a-file')).run(['ls', '/']);
+  test.each([
+    ['under a file', ['ls', '/'], () => join(scratchFile(''), 'tree')],
+    ['under /proc', ['ls', '/'], () => '/proc/no/tree'],
+    ['under /proc', ['reset', '--force'], () => '/proc/no/tree'],
+    ['under /proc', ['serve', '--port', '0'], () => '/proc/no/tree'],
+  ])('a folder that cannot be written, %s, names the ways out for %j', async (_, args, folder) => {
+    const { stderr, status } = await zksh(['--data', folder(), ...args]);
     expect([linesOf(stderr), status]).toEqual([
       [expect.stringMatching(/^Cannot keep the tree in .*--data.*--memory/)],
       1,
@@ -233,10 +238,8 @@ describe.concurrent('the local tree', () => {
     await user.open('create /a');
     const host = user.host();
     signal(host, 'SIGSTOP');
-    expect(await user.run(['reset', '--force'])).toMatchObject({
-      stderr: expect.stringMatching(/no answer/),
-      status: 1,
-    });
+    const runs = await Promise.all([user.run(['reset', '--force']), user.run(['serve', '--port', '0'])]);
+    for (const run of runs) expect(run).toMatchObject({ stderr: expect.stringMatching(/no answer/), status: 1 });
     signal(host, 'SIGCONT');
     expect(await user.ls()).toBe('[a, zookeeper]');
   });

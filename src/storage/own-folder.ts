@@ -10,9 +10,8 @@ const FORMAT = 1;
 /** What a folder may hold and still count as empty: the system's litter, and ours from a start that was cut short. */
 const LITTER = /^(lost\+found|\.DS_Store|Thumbs\.db|desktop\.ini|zksh\..*)$/;
 
-/** Creates the folder if need be, and refuses one that holds anything but a tree of ours. */
+/** Refuses a folder that holds anything but a tree of ours. */
 export function claimFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   // The marker is looked for last, because another shell may be creating it and the rest right now.
   const isEmpty = readdirSync(folder).every((name) => LITTER.test(name));
   if (existsSync(join(folder, MARKER))) readSecret(folder);
@@ -51,7 +50,10 @@ export function prepareFolder(folder: string): Buffer {
     writeAtomically(REAL_DISK, file, `${file}.new`, [Buffer.from(`${JSON.stringify({ format: FORMAT, secret })}\n`)]);
     syncFolder(REAL_DISK, dirname(folder));
   }
-  if (mkdirSync(join(folder, VERSION_FOLDER), { recursive: true, mode: PRIVATE_FOLDER })) syncFolder(REAL_DISK, folder);
+  if (!existsSync(join(folder, VERSION_FOLDER))) {
+    mkdirSync(join(folder, VERSION_FOLDER), { mode: PRIVATE_FOLDER });
+    syncFolder(REAL_DISK, folder);
+  }
   return readSecret(folder);
 }
 

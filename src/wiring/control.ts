@@ -1,4 +1,5 @@
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { sleep } from '../client/dialer.ts';
 import { Failure } from '../protocol/errors.ts';
 import type { Host } from '../transport/address.ts';
 
@@ -31,4 +32,16 @@ export async function readMessage<T>(stream: Readable): Promise<T | undefined> {
   const message = JSON.parse(text.split('\n', 1)[0]);
   if (message.failure) throw new Failure(message.failure.kind, message.failure.message);
   return message;
+}
+
+const ANSWER_WAIT_MS = 5000;
+
+/** Sends a request to the process that holds `folder`, which may be suspended, and waits a while for its answer. */
+export async function askHolder<T>(socket: Duplex, request: ControlRequest, folder: string): Promise<T | undefined> {
+  sendMessage(socket, request);
+  const silence = sleep(ANSWER_WAIT_MS).then(() => {
+    const cause = `no answer in ${ANSWER_WAIT_MS / 1000} s from the process that holds ${folder}`;
+    throw new Failure('Unreachable', `Nothing was changed: ${cause}`);
+  });
+  return Promise.race([readMessage<T>(socket), silence]);
 }

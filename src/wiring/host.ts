@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { LOCAL_PEER } from '../server/connection.ts';
 import { Server } from '../server/server.ts';
+import { makePrivateFolder } from '../shell/private-folder.ts';
 import { VERSION_FOLDER } from '../storage/data-files.ts';
 import { claimFolder, prepareFolder, wipeFolder } from '../storage/own-folder.ts';
 import { Store } from '../storage/store.ts';
@@ -53,6 +54,7 @@ export class TreeHost {
   static async start(folder: string, { stopsWhenIdle }: { stopsWhenIdle: boolean }): Promise<TreeHost | undefined> {
     let lock: FolderLock | undefined;
     try {
+      makePrivateFolder(folder);
       claimFolder(folder);
       lock = await lockFolder(folder);
       if (!lock) return undefined;

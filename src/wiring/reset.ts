@@ -1,17 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
-import { sleep } from '../client/dialer.ts';
 import { Failure } from '../protocol/errors.ts';
 import { forTerminal } from '../shell/formats/terminal.ts';
+import { makePrivateFolder } from '../shell/private-folder.ts';
 import { claimFolder, wipeFolder } from '../storage/own-folder.ts';
 import { connectToHolder, lockFolder } from '../transport/local-socket.ts';
 import { treeFolder } from './backends.ts';
-import { readMessage, sendMessage } from './control.ts';
+import { askHolder, readMessage, sendMessage } from './control.ts';
 import { folderFailure } from './local-tree.ts';
 import type { Options } from './options.ts';
 import type { Context } from './run-shell.ts';
-
-const ANSWER_WAIT_MS = 5000;
 
 async function isConfirmed(folder: string): Promise<boolean> {
   if (!isatty(0))
@@ -36,16 +34,7 @@ async function wipe(folder: string): Promise<boolean> {
     return true;
   }
   const socket = await connectToHolder(folder);
-  if (!socket) return false;
-  sendMessage(socket, { reset: true });
-  const isReady = await Promise.race([readMessage(socket), sleep(ANSWER_WAIT_MS).then(() => 'silent')]);
-  if (isReady === 'silent') {
-    throw new Failure(
-      'Unreachable',
-      `Nothing was changed: no answer in ${ANSWER_WAIT_MS / 1000} s from the process that holds ${folder}`,
-    );
-  }
-  if (!isReady) return false;
+  if (!socket || !(await askHolder(socket, { reset: true }, folder))) return false;
   sendMessage(socket, {});
   return (await readMessage(socket)) !== undefined;
 }
@@ -54,6 +43,7 @@ async function wipe(folder: string): Promise<boolean> {
 export async function reset(options: Options, { printer }: Context): Promise<number> {
   const folder = await treeFolder(options);
   try {
+    makePrivateFolder(folder);
     claimFolder(folder);
     if (!options.force && !(await isConfirmed(folder))) throw new Failure('Declined', 'Nothing was changed');
     while (!(await wipe(folder)));

@@ -8,7 +8,7 @@ import { isLoopback } from '../transport/listener.ts';
 import { connectToHolder } from '../transport/local-socket.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { openBackend, treeFolder } from './backends.ts';
-import { readMessage, sendMessage } from './control.ts';
+import { askHolder, sendMessage } from './control.ts';
 import { memoryBackend } from './embedded.ts';
 import { type Publication, publish, TreeHost } from './host.ts';
 import { offlineBackend, openOffline } from './offline.ts';
@@ -62,8 +62,7 @@ class Service {
       const socket = await connectToHolder(folder);
       if (!socket) continue;
       const closed = new Promise((resolve) => socket.on('close', resolve));
-      sendMessage(socket, { publish: this.where });
-      const reply = await readMessage<{ port: number }>(socket);
+      const reply = await askHolder<{ port: number }>(socket, { publish: this.where }, folder);
       if (reply) await this.offer(backend, { port: reply.port, open: () => sendMessage(socket, {}) });
       await closed;
     }

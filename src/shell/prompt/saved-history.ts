@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf } from '../../protocol/errors.ts';
 import { writeWhole } from '../output-file.ts';
+import { makePrivateFolder } from '../private-folder.ts';
 import { maskLine } from '../secrets.ts';
 
 const KEPT_LINES = 1000;
@@ -19,7 +20,7 @@ export class SavedHistory {
     this.file = file;
     this.warn = warn;
     this.withFile(() => {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      makePrivateFolder(dirname(file));
       const all = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
       const kept = all.slice(-KEPT_LINES);
       this.lines = kept.toReversed();

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, Failure } from '../../protocol/errors.ts';
 import { writeWhole } from '../../shell/output-file.ts';
+import { makePrivateFolder } from '../../shell/private-folder.ts';
 import { readTextFile } from '../../shell/text-file.ts';
 
 const FORMAT = 1;
@@ -30,7 +31,7 @@ export class Progress {
   save(id: string, progress: LessonProgress): string | undefined {
     try {
       const lessons = Object.fromEntries(this.read().set(id, progress));
-      mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+      makePrivateFolder(dirname(this.file));
       writeWhole(this.file, `${JSON.stringify({ format: FORMAT, lessons }, null, 2)}\n`);
       return undefined;
     } catch (error) {
