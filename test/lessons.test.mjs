@@ -44,6 +44,8 @@ describe('a step is passed only by what it teaches', () => {
   test.each([
     ['stat', 5, ['create /shop/x', 'delete /shop/x'], ['set /answer 5']],
     ['versions', 2, ['set /stock 9', 'set -v -1 /stock 9'], ['set -v 2 /stock 9']],
+    ['versions', 2, ['begin', 'set -v 0 /stock 9', 'abort'], ['begin', 'set -v 0 /stock 9', 'commit']],
+    ['versions', 3, ['begin', 'set -v 0 /stock 7'], ['commit']],
     ['versions', 4, ['set -v 1 /stock 5', 'set /stock 6'], ['set /stock 6 3']],
     ['versions', 5, ['delete -v 0 /stock', 'delete /stock'], ['create /stock', 'delete -v 0 /stock']],
     ['containers', 2, ['deleteall /batch', 'ls /'], ['retry', 'delete /batch/job', 'ls /']],

@@ -108,6 +108,11 @@ onBothBackends('the toolkit', (backend) => {
     expect(JSON.parse(piped.stdout).stat.dataLength).toBe(256);
   });
 
+  test.each(['create v hello', 'create v {"a":1}', 'set v hello'])('%s does not take --file as well', async (line) => {
+    const { stderr } = await inside([], [`${line} --file ${scratchFile('x')}`]);
+    expect(stderr).toMatch(/^Give the data or --file, not both/);
+  });
+
   test('--pretty changes only blanks', async () => {
     const { stdout } = await inside(
       ['create j {"n":12345678901234567890,"f":1.10,"s":"a,{\\"","e":[],"l":[1e3]}', 'create t {oops'],

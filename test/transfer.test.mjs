@@ -209,6 +209,23 @@ describe('import files', () => {
     expect(stdout).toBe('\n{"timeout": 30}\n\'world,\'anyone\n: ra\n');
   });
 
+  test('a parent that a file only implies gets the ACL of the node above it', async () => {
+    const acls = '[{"perms": 15, "id": {"scheme": "world", "id": "anyone"}}]';
+    const file = scratchFile(
+      `{"/p/a/b/x": {"content": null}, "/p/c": {"content": null, "acls": ${acls}}, "/p/c/d/y": {"content": null}}`,
+    );
+    const { stdout } = await zksh(
+      ['--memory', '--json'],
+      ['create /p "" world:anyone:cra', `import ${file}`, 'getAcl /p/a', 'getAcl /p/a/b', 'getAcl /p/c/d'],
+    );
+    expect(jsonLines(stdout).flatMap(({ acl = [] }) => acl.map(({ perms }) => perms))).toEqual(['cra', 'cra', 'cdrw']);
+  });
+
+  test('an import under a missing chroot names it', async () => {
+    const { stderr } = await zksh(['--memory'], ['connect /none', `import ${EXPORT} /a/b`]);
+    expect(stderr).toContain('the chroot /none does not exist');
+  });
+
   test('a file with several roots prunes only below them', async () => {
     const file = scratchFile('{"/a/x": {"content": null}, "/b": {"content": null}}');
     const { stdout } = await zksh(

@@ -1,4 +1,4 @@
-import type { Acl } from '../protocol/acl.ts';
+import { type Acl, entriesSize } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { type Call, ops, pathOf } from '../protocol/ops.ts';
 import type { Client } from './client.ts';
@@ -19,8 +19,7 @@ const OVERHEAD = 40;
 /** No less than a write takes in a request. */
 export function sizeOf({ request }: Call, client: Client): number {
   const { path, data, acl } = request as { path: string; data?: Buffer | null; acl?: Acl };
-  const aclSize = acl?.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0) ?? 0;
-  return OVERHEAD + Buffer.byteLength(client.toServer(path)) + (data?.length ?? 0) + aclSize;
+  return OVERHEAD + Buffer.byteLength(client.toServer(path)) + (data?.length ?? 0) + (acl ? entriesSize(acl) : 0);
 }
 
 class BatchWriter {

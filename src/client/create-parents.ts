@@ -7,7 +7,7 @@ import type { Client } from './client.ts';
 import { identitiesOf } from './identities.ts';
 
 /** A node's ACL or, where the server hides it, one that admits whoever this session has logged in as. */
-async function aclLike(client: Client, path: string): Promise<Acl> {
+export async function aclLike(client: Client, path: string): Promise<Acl> {
   const reply = await unless(Code.NoAuth, unless(Code.NoNode, client.send(ops.getAcl, { path })));
   if (reply?.acl.length && !isMasked(reply.acl)) return reply.acl;
   return isLoggedIn(await identitiesOf(client)) ? [{ scheme: 'auth', id: '', perms: Perm.all }] : OPEN_ACL;

@@ -1,25 +1,17 @@
-import { SUPER_SCHEME } from '../protocol/acl.ts';
 import { Code, causeOf, type Failure, hasCode } from '../protocol/errors.ts';
 import { NO_PASSWORD } from '../protocol/handshake.ts';
 import type { Endpoint } from '../protocol/link.ts';
 import { type Call, call, MAX_REQUEST, ops } from '../protocol/ops.ts';
 import { hex } from '../protocol/stat.ts';
-import { EventType } from '../protocol/watches.ts';
 import { Connection } from './connection.ts';
 import { Dialer, sleep } from './dialer.ts';
 import { InterruptedError, SessionEndedError, UnansweredError } from './errors.ts';
 import { askWord } from './four-letter-word.ts';
+import { authRefused, type Credential, logIn } from './login.ts';
 import { type Done, ExpectedDrop, Pipeline } from './pipeline.ts';
 import type { RateLimit } from './rate.ts';
-import { type SaslLogin, saslLogin } from './sasl.ts';
+import type { SaslLogin } from './sasl.ts';
 import { type KeeperState, SessionWatches, setsWatch, type Watcher } from './watches.ts';
-
-export interface Credential {
-  scheme: string;
-  credentials: Buffer | null;
-}
-
-export const SUPER_CREDENTIAL: Credential = { scheme: SUPER_SCHEME, credentials: null };
 
 export interface SessionOptions {
   endpoints: readonly Endpoint[];
@@ -228,12 +220,7 @@ export class Session {
     this.timeout = reply.timeout;
     this.password = Buffer.from(reply.password ?? NO_PASSWORD);
     this.hasMetWritable ||= !reply.readOnly;
-    if (this.options.sasl) await saslLogin(connection, this.options.sasl);
-    for (const credential of this.credentials) {
-      await connection.ask(ops.auth, { type: 0, ...credential }).catch((error: unknown) => {
-        throw hasCode(error, Code.AuthFailed) ? authRefused(credential) : error;
-      });
-    }
+    await logIn(connection, this.options.sasl, this.credentials);
     await this.watches.restore(connection, this.lastZxid);
     return reply.readOnly ? 'CONNECTEDREADONLY' : 'CONNECTED';
   }
@@ -299,17 +286,3 @@ export class Session {
     this.pipeline.abandon(reason);
   }
 }
-
-// The scheme is quoted only if it looks like one: a slip can put the password in its place.
-const authRefused = ({ scheme }: Credential): Failure =>
-  new SessionEndedError(
-    'AuthFailed',
-    `Authentication failed: the server refused ${/^[a-z0-9]{1,8}$/.test(scheme) ? `the scheme "${scheme}"` : 'that scheme'} or its credentials`,
-  );
-
-export const stateEvent = (state: KeeperState): Parameters<Watcher>[0] => ({
-  state,
-  type: EventType.None,
-  path: null,
-  zxid: -1n,
-});

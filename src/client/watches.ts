@@ -1,6 +1,6 @@
 import { Code, type Failure, hasCode } from '../protocol/errors.ts';
 import { type Call, ops } from '../protocol/ops.ts';
-import { kindOfWatchMode, Watch, WatchTable } from '../protocol/watches.ts';
+import { EventType, kindOfWatchMode, Watch, WatchTable } from '../protocol/watches.ts';
 import type { Connection } from './connection.ts';
 
 export type KeeperState = 'SyncConnected' | 'ConnectedReadOnly' | 'Disconnected' | 'Expired' | 'Closed' | 'AuthFailed';
@@ -15,6 +15,13 @@ export interface WatchEvent {
 }
 
 export type Watcher = (event: WatchEvent) => void;
+
+export const stateEvent = (state: KeeperState): WatchEvent => ({
+  state,
+  type: EventType.None,
+  path: null,
+  zxid: -1n,
+});
 
 /** Characters of paths in one setWatches request, which has to fit in `jute.maxbuffer`. */
 const BATCH_CHARACTERS = 128 * 1024;

@@ -24,6 +24,8 @@ const getAcl = command({
   options: { s: flag('also show the Stat') },
   args: { path: required(kinds.path) },
   examples: ['getAcl /app'],
+  isListing: true,
+  inTransaction: 'aside',
   run: ({ path, s }) =>
     exchange({
       call: call(ops.getAcl, { path }),

@@ -53,6 +53,7 @@ const exportCommand = command({
   args: { from: required(place('path')), file: required(kinds.file) },
   examples: ['export /app app.jsonl'],
   pivotal: true,
+  isListing: (words) => words.includes('-'),
   run: ({ from, file, 'dry-run': isDryRun }, shell) =>
     transferring(shell, async function* ({ exportTree, liveSource, planExport }, places) {
       const { client, path } = await places.at(from);

@@ -7,7 +7,8 @@ import { command, required } from '../shell/command.ts';
 import { asFailure } from '../shell/invoke.ts';
 import * as kinds from '../shell/kinds.ts';
 import { notice } from '../shell/result.ts';
-import { indentJson, isText } from './values.ts';
+import { indentJson } from './indent-json.ts';
+import { isText } from './values.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 /** An editor that ends sooner has probably handed the file to a window. */

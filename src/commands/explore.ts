@@ -16,6 +16,7 @@ const cd = command({
   args: { path: optional(kinds.text('path', 'path')) },
   examples: ['cd /app', 'cd ..'],
   pivotal: true,
+  inTransaction: 'aside',
   async *run({ path: typed = '/' }, shell) {
     const path = checkPath(typed && posix.resolve(shell.cwd ?? '/', typed));
     // A node that may not be read can still have children that may.
@@ -30,6 +31,7 @@ const pwd = command({
   summary: 'Show the node that relative paths start from',
   examples: ['pwd'],
   offline: true,
+  inTransaction: 'aside',
   async *run(_, { cwd: path = '/' }) {
     yield { text: [path], json: { path } };
   },
@@ -41,6 +43,7 @@ const tree = command({
   options: { depth: depthOption },
   args: { path: optional(kinds.path) },
   examples: ['tree /app', 'tree --depth 2'],
+  isListing: true,
   async *run({ path, depth: maxDepth }, shell) {
     const survey = new Survey(shell, path);
     /** For each depth above the node at hand: the indent of its children, and the name of its last one. */
@@ -88,6 +91,7 @@ const du = command({
   },
   args: { path: optional(kinds.path) },
   examples: ['du /', 'du /app --depth 3 --top 20'],
+  isListing: true,
   async *run({ path, depth: maxDepth = 1, top = 10 }, shell) {
     const survey = new Survey(shell, path);
     /** The subtrees that the node at hand is in, outermost first. */

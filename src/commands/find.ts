@@ -73,6 +73,7 @@ export const find = command({
     'find / --size +100k',
     'find /app --children 0',
   ],
+  isListing: true,
   async *run({ path, name, ephemeral, owner, size, age, children, depth }, shell) {
     const survey = new Survey(shell, path);
     if (name === '' || name?.includes('/')) throw kinds.usageError("--name tests a node's own name, which has no /");

@@ -3,89 +3,18 @@ import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
 import { Code, Failure, unless } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
-import { Queue } from '../protocol/queue.ts';
 import { EventType, eventName } from '../protocol/watches.ts';
 import { command, flag, type Kind, required, valued } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
 import { notice, type Result } from '../shell/result.ts';
-import type { Shell } from '../shell/shell.ts';
 import { NULL_VALUE } from './read.ts';
-
-/** Past this many changes that are waiting for their values, the stream has fallen hopelessly behind. */
-const MAX_BACKLOG = 200_000;
-const GRACE_MS = 1000;
-const LONGEST_TIMER = 2 ** 31 - 1;
+import { Vigil } from './vigil.ts';
 
 /** A bare number is milliseconds, as for `-timeout`. */
 const timeLimit: Kind<number> = {
   name: 'duration',
   parse: (word, shell) => (/^\d{1,10}$/.test(word.text) ? Number(word.text) : kinds.duration.parse(word, shell)),
 };
-
-type Ending = 'interrupted' | 'timeout' | Failure;
-
-/** A session that waits for things to happen, until Ctrl-C, a time limit or its own loss. */
-class Vigil<T> {
-  readonly client: Client;
-  ending: Ending | undefined;
-  private readonly happened = new Queue<T>();
-  private readonly timer: NodeJS.Timeout | undefined;
-  private readonly forget: () => void;
-  private wake = (): void => {};
-
-  static async open<T>(shell: Shell, limit: number | undefined): Promise<Vigil<T>> {
-    return new Vigil<T>(shell, await shell.sessions.openAside(shell.backend), limit);
-  }
-
-  private constructor(shell: Shell, client: Client, limit: number | undefined) {
-    this.client = client;
-    client.session.onLost = (error) => this.end(error);
-    this.forget = shell.whenInterrupted(() => this.end('interrupted'));
-    if (limit !== undefined && limit <= LONGEST_TIMER) this.timer = setTimeout(() => this.end('timeout'), limit);
-  }
-
-  push(item: T): void {
-    if (this.happened.length < MAX_BACKLOG) this.happened.push(item);
-    else
-      this.end(
-        new Failure('TooFast', `Stopped: changes come faster than they can be shown, and ${MAX_BACKLOG} are waiting`),
-      );
-    this.wake();
-  }
-
-  /** What has happened since the last call, up to `most`; nothing once it has ended. */
-  async next(most: number): Promise<T[]> {
-    while (this.happened.length === 0 && !this.ending) {
-      await new Promise<void>((resolve) => {
-        this.wake = resolve;
-      });
-    }
-    if (this.ending instanceof Failure) throw this.ending;
-    if (this.ending) return [];
-    return Array.from({ length: Math.min(most, this.happened.length) }, () => this.happened.shift() as T);
-  }
-
-  /** The server's answer, or `otherwise` if it is still owed a moment after the vigil has ended. */
-  async answer<A>(asked: Promise<A>, otherwise: A): Promise<A> {
-    let check: NodeJS.Timeout | undefined;
-    const abandoned = new Promise<A>((resolve) => {
-      check = setInterval(() => this.ending && resolve(otherwise), GRACE_MS);
-    });
-    return Promise.race([asked, abandoned]).finally(() => clearInterval(check));
-  }
-
-  async close(): Promise<void> {
-    clearTimeout(this.timer);
-    this.forget();
-    this.ending ??= 'interrupted';
-    await this.answer(this.client.session.close(), undefined);
-  }
-
-  private end(ending: Ending): void {
-    this.ending ??= ending;
-    this.wake();
-  }
-}
 
 interface Change {
   type: number;
@@ -122,6 +51,7 @@ export const watch = command({
   },
   args: { path: required(kinds.path) },
   examples: ['watch /app', 'watch /app --count 1'],
+  isListing: true,
   async *run({ path: root, count = Number.POSITIVE_INFINITY, timeout }, shell) {
     const vigil = await Vigil.open<Change>(shell, timeout);
     const { client } = vigil;

@@ -67,6 +67,7 @@ export const grep = command({
   options: { i: flag('ignore case'), l: flag('only the paths'), F: flag('the pattern is plain text') },
   args: { pattern: required({ ...kinds.text('pattern'), isData: true }), path: optional(kinds.path) },
   examples: ['grep timeout /app', 'grep -l -F 10.0.0.7 /'],
+  isListing: true,
   async *run({ pattern: spelled, path, i, l, F }, shell) {
     const pattern = compile(spelled, F, i);
     const survey = new Survey(shell, path);

@@ -49,6 +49,7 @@ export const help = command({
   args: { name: optional(kinds.text('command', 'command')) },
   examples: ['help', 'help create'],
   offline: true,
+  inTransaction: 'aside',
   async *run({ name }, { settings: { commands } }) {
     if (name) yield { text: page(commands.require(name)), json: describe(commands.require(name)) };
     else

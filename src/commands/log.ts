@@ -24,6 +24,7 @@ export const log = command({
   options: { R: flag('also those below the node') },
   args: { path: optional(kinds.path) },
   examples: ['log /app/config'],
+  isListing: true,
   async *run({ path, R }, shell): AsyncGenerator<Result> {
     const history = await shell.backend.history?.();
     if (!history)

@@ -9,10 +9,11 @@ import { command, type Exchange, exchange, type Family, flag, optional, required
 import * as kinds from '../shell/kinds.ts';
 import { bracketed, type Result, statBlock } from '../shell/result.ts';
 import { hexDump } from './hex-dump.ts';
+import { indentJson } from './indent-json.ts';
 import { deprecated, watchWord } from './legacy.ts';
 import { log } from './log.ts';
 import { pathLines } from './survey.ts';
-import { indentJson, saveValue } from './values.ts';
+import { saveValue } from './values.ts';
 
 const path = required(kinds.path);
 
@@ -53,6 +54,8 @@ const ls = command({
   },
   args: { path, watch: watchWord(deprecated('ls path [watch]', 'ls [-w] path')) },
   examples: ['ls /', 'ls -R /app'],
+  isListing: true,
+  inTransaction: 'aside',
   run({ path, s, w, R, watch }, { client }) {
     const watches = w === true || watch !== undefined;
     return R ? listRecursively(client, path, watches) : list(path, watches, s);
@@ -83,6 +86,7 @@ const get = command({
   },
   args: { path, watch: watchWord(deprecated('get path [watch]', 'get [-s] [-w] path')) },
   examples: ['get /app/config', 'get -s -w /app/config'],
+  inTransaction: 'aside',
   run({ path, s, w, b, x, raw, pretty, out, watch }, shell) {
     const request = call(ops.getData, { path, watch: w === true || watch !== undefined });
     if ([b || x, raw, pretty, out].filter((form) => form !== undefined).length > 1) {
@@ -108,6 +112,7 @@ const stat = command({
   options: { w: flag('watch for the node to be created, changed or deleted') },
   args: { path, watch: watchWord(deprecated('stat path [watch]', 'stat [-w] path')) },
   examples: ['stat /app'],
+  inTransaction: 'aside',
   run: ({ path, w, watch }) =>
     exchange({
       call: call(ops.exists, { path, watch: w === true || watch !== undefined }),

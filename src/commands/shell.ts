@@ -12,6 +12,7 @@ const history = command({
   summary: 'Show the latest commands, with their numbers',
   examples: ['history'],
   offline: true,
+  inTransaction: 'aside',
   async *run(_, shell) {
     const lines: { number: number; text: string }[] = [];
     for (let number = Math.max(0, shell.history.count - SHOWN_HISTORY); number < shell.history.count; number++) {
@@ -28,6 +29,7 @@ const redo = command({
   args: { number: required(kinds.integer('number', ...kinds.INT_RANGE)) },
   examples: ['redo 0'],
   offline: true,
+  inTransaction: 'aside',
   async *run({ number }, shell) {
     const line = number >= 0 && number < shell.history.count - 1 ? shell.history.at(number) : undefined;
     if (line === undefined) throw kinds.usageError('Command index out of range');
@@ -54,6 +56,7 @@ const quit = command({
   summary: 'End the session and leave',
   examples: ['quit'],
   offline: true,
+  inTransaction: 'aside',
   async *run(_, shell) {
     shell.quitting = true;
     yield { text: [{ line: 'Quitting...', only: 'classic' }], json: {} };

@@ -37,6 +37,7 @@ const check = command({
   details: 'In a transaction, that fails all of it. Version -1 asks only that the node exists.',
   args: { path: required(kinds.path), version: required(kinds.version) },
   examples: ['check /app 0'],
+  inTransaction: 'step',
   run({ path, version }, shell) {
     const result = { text: [], json: { path } };
     if (shell.transaction) return exchange({ call: call(ops.check, { path, version }), result: () => result });
@@ -54,8 +55,10 @@ const commit = command({
   details: 'It fails if anything has failed since begin.',
   examples: ['commit'],
   offline: true,
+  inTransaction: 'aside',
   async *run(_, shell) {
-    const { steps, isSpoiled, client } = end(shell);
+    const transaction = end(shell);
+    const { steps, isSpoiled, client } = transaction;
     if (isSpoiled || client !== shell.client) throw failure('Nothing was applied, because of an error after begin');
     const { outcomes } =
       steps.length > 0
@@ -63,6 +66,7 @@ const commit = command({
         : { outcomes: [] };
     const culprit = outcomes.findIndex(({ code }) => code !== Code.Ok);
     if (culprit !== -1) {
+      transaction.culprit = culprit;
       const { command: name, exchange: step } = steps[culprit];
       const error = rewordFailure(step, new ZkError(outcomes[culprit].code, pathOf(step.call)));
       error.message = `Nothing was applied, because step ${culprit + 1} (${name} ${pathOf(step.call)}) failed: ${error.message.split('\n').at(-1)}`;
@@ -82,6 +86,7 @@ const abort = command({
   summary: 'Drop the transaction',
   examples: ['begin', 'abort'],
   offline: true,
+  inTransaction: 'aside',
   async *run(_, shell) {
     yield { text: [], json: { dropped: end(shell).steps.length } };
   },

@@ -81,6 +81,7 @@ const create = command({
     'create -e -s /app/worker- host1',
     'create -t 60000 /lease',
   ],
+  inTransaction: 'step',
   run(values, shell) {
     checkNodeType(values);
     const path = shell.resolve(values.path, values.s);
@@ -112,6 +113,7 @@ const set = command({
   },
   args: { path: required(kinds.path), data: { ...required(kinds.data), unless: 'file' }, version: versionWord() },
   examples: ['set /app/config "timeout = 45"', `set -v 1 /app/config '{"timeout": 60}'`],
+  inTransaction: 'step',
   run: ({ path, data: typed, file, s, v, b, version }, shell) =>
     withValue(shell, typed, file, (data) =>
       exchange({
@@ -130,6 +132,7 @@ const deleteOne = command({
     version: versionWord(deprecated('delete path [version]', 'delete [-v version] path')),
   },
   examples: ['delete /app/config'],
+  inTransaction: 'step',
   run: ({ path, v, version }) =>
     exchange({
       call: call(ops.delete, { path, version: expectedVersion(v, version) }),

@@ -16,6 +16,10 @@ export type Acl = readonly AclEntry[];
 
 export const acl = vector(record<AclEntry>({ perms: int, scheme: text, id: text }));
 
+/** The bytes that ACL entries for these identities take in a request or a log record. */
+export const entriesSize = (identities: readonly Identity[]): number =>
+  identities.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0);
+
 export const OPEN_ACL: Acl = [{ perms: Perm.all, scheme: 'world', id: 'anyone' }];
 
 export const isAnyone = ({ scheme, id }: Identity): boolean => scheme === 'world' && id === 'anyone';

@@ -54,3 +54,13 @@ export function lineage(path: string): string[] {
   for (let at = path; at !== '/'; at = parentOf(at)) paths.push(at);
   return paths.reverse();
 }
+
+const SEQUENCE_DIGITS = 10;
+
+/** The number that a path ends in, if it looks like a sequential node's. */
+export const sequenceOf = (path: string): number | undefined =>
+  /\d{10}$/.test(path) ? Number(path.slice(-SEQUENCE_DIGITS)) : undefined;
+
+/** Whether a sequential create of `prefix` could have made `path`. */
+export const isNumberedFrom = (path: string, prefix: string): boolean =>
+  sequenceOf(path) !== undefined && path.slice(0, -SEQUENCE_DIGITS) === prefix;

@@ -91,6 +91,17 @@ function surplus(command: Command, words: Word[], extra: Word): Failure {
   return new Refusal('Usage', misuse(command, `Too many words, from ${shown(command, extra)} on (${advice})`).message);
 }
 
+/** The arguments that no option stands in for. A word in the place of one must look like the next. */
+function slotsLeft(command: Command, options: object, positional: Word[]): [string, Argument][] {
+  const slots = slotsOf(command);
+  const at = slots.findIndex(([, { unless }]) => unless && unless in options);
+  if (at === -1) return slots;
+  const [[name, { unless = '' }], [, next] = []] = slots.slice(at);
+  if (positional[at]?.text && !(next?.legacy ?? next?.kind.shape)?.test(positional[at].text))
+    throw misuse(command, `Give the ${name} or ${optionSpelling(unless)}, not both`);
+  return slots.toSpliced(at, 1);
+}
+
 /** The values that `run` gets, by option and argument name. */
 export function parseArguments(command: Command, sorted: Sorted, shell: Shell): Record<string, unknown> {
   const { options, positional, awaiting } = sorted;
@@ -100,10 +111,7 @@ export function parseArguments(command: Command, sorted: Sorted, shell: Shell): 
     if (word && name in values) throw misuse(command, `${optionSpelling(name)} is given twice`);
     values[name] = word ? optionOf(command, name)?.kind?.parse(word, shell) : true;
   }
-  const slots =
-    options.length > 0
-      ? slotsOf(command).filter(([, slot]) => !(slot.unless && slot.unless in values))
-      : slotsOf(command);
+  const slots = options.length > 0 ? slotsLeft(command, values, positional) : slotsOf(command);
   for (let i = 0; i < positional.length; i++) {
     const word = positional[i];
     if (i < slots.length && (slots[i][1].legacy?.test(word.text) ?? true)) continue;

@@ -22,7 +22,8 @@ export class CommandTable {
   }
 
   /** The command that a mistyped name most likely meant. */
-  nearest(name: string): string | undefined {
+  guess(name: string): string | undefined {
+    if (UNIX_HABITS.has(name)) return UNIX_HABITS.get(name);
     const typed = name.slice(0, 40).toLowerCase();
     const spellings = new Map(this.names.map((each) => [each.toLowerCase(), each]));
     const letters = (text: string): string => [...text].sort().join('');
@@ -37,15 +38,13 @@ export class CommandTable {
   /** What an unknown word stands for beyond much doubt. Short names are too close to other words to allow for typos. */
   surelyMeant(word: string): Command | undefined {
     const name = word.toLowerCase().replace(/;$/, '');
-    return (
-      this.find(name) ?? (name.length > 3 ? this.find(UNIX_HABITS.get(name) ?? this.nearest(name) ?? '') : undefined)
-    );
+    return this.find(name) ?? (name.length > 3 ? this.find(this.guess(name) ?? '') : undefined);
   }
 
   require(name: string): Command {
     const command = this.find(name);
     if (command) return command;
-    const guess = UNIX_HABITS.get(name) ?? this.nearest(name);
+    const guess = this.guess(name);
     let advice = guess ? `Did you mean ${guess}?` : 'Type help for the list.';
     if (/[\u00a0\u3000]/.test(name)) advice = 'It has a no-break or full-width space, which does not separate words.';
     // What follows a colon may be a password on a line of its own.

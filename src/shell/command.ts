@@ -12,6 +12,8 @@ export interface Kind<T = unknown> {
   complete?: 'path' | 'file' | 'command' | 'session' | readonly string[];
   /** Free text, which may start with `#`. */
   isData?: boolean;
+  /** What even a faulty one looks like. */
+  shape?: RegExp;
 }
 
 export interface Argument<T = unknown> {
@@ -77,6 +79,10 @@ export interface Command<A = Record<string, Argument>, O = Record<string, Option
   pivotal?: boolean;
   /** Its arguments hold a password, so no message may repeat them. */
   secret?: boolean;
+  /** It only reads, and may print without end, so a one-shot stops when its reader has gone. */
+  isListing?: boolean | ((words: readonly string[]) => boolean);
+  /** After `begin`, a step is gathered, an aside runs at once, and any other command is refused. */
+  inTransaction?: 'step' | 'aside';
   run(values: ArgumentValues<A> & OptionValues<O>, shell: Shell): Work;
 }
 

@@ -53,6 +53,7 @@ function refuseMask(secret: string): void {
 
 export const acl: Kind<Acl> = {
   name: 'acl',
+  shape: /^\w*:[^:]*:/,
   parse(word) {
     if (!word.text.includes(':')) {
       const advice = 'if it is part of the data or path, put quotes around words with blanks';

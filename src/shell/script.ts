@@ -23,21 +23,21 @@ export function openInput(file: string): Readable {
 export async function runScript(input: Readable, name: string, runner: Runner, maxRequest?: number): Promise<void> {
   const batches = readLines(input, maxLineLength(maxRequest));
   try {
-    while (!runner.stopped) {
+    while (!runner.ledger.stopped) {
       // Not Promise.race: a long-lived loser would keep every batch alive.
       const next = await new Promise<IteratorResult<Line[]> | undefined>((resolve, reject) => {
-        runner.onStop = () => resolve(undefined);
+        runner.ledger.onStop = () => resolve(undefined);
         batches.next().then(resolve, reject);
       });
       if (!next || next.done) break;
       for (const line of next.value) {
-        if (runner.stopped) break;
+        if (runner.ledger.stopped) break;
         const wait = runner.start(line);
         if (wait) await wait;
       }
     }
   } catch (error) {
-    runner.cutShort(error instanceof Failure ? error : cannotRead(name, error));
+    runner.ledger.cutShort(error instanceof Failure ? error : cannotRead(name, error));
   }
-  await runner.finish();
+  await runner.ledger.finish();
 }

@@ -1,6 +1,6 @@
 import { Client } from '../client/client.ts';
-import { Session, stateEvent } from '../client/session.ts';
-import type { WatchEvent } from '../client/watches.ts';
+import { Session } from '../client/session.ts';
+import { stateEvent, type WatchEvent } from '../client/watches.ts';
 import { Failure } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
 import type { Backend } from './backend.ts';

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
-import { stateEvent } from '../client/session.ts';
-import type { WatchEvent } from '../client/watches.ts';
+import { stateEvent, type WatchEvent } from '../client/watches.ts';
 import { Failure } from '../protocol/errors.ts';
 import { checkPath } from '../protocol/paths.ts';
 import type { Backend } from './backend.ts';

@@ -6,35 +6,14 @@ import { pathOf } from '../protocol/ops.ts';
 import { type Command, type Exchange, isExchange, type Work } from './command.ts';
 import type { Result } from './result.ts';
 
-const STEPS = ['create', 'set', 'delete', 'check'];
-/** These run at once, and see the tree as it is before the transaction. */
-const ASIDES = [
-  'commit',
-  'abort',
-  'ls',
-  'get',
-  'stat',
-  'getAcl',
-  'cd',
-  'pwd',
-  'help',
-  'history',
-  'redo',
-  'quit',
-  'hint',
-  'solution',
-  'skip',
-  'retry',
-  'task',
-  'next',
-];
-
 /** The writes between `begin` and `commit`, of which nothing has been sent. */
 export class Transaction {
   readonly client: Client;
   readonly steps: { command: string; exchange: Exchange }[] = [];
   /** Something has failed since `begin`, so what was gathered is not what the user meant. */
   isSpoiled = false;
+  /** The index of the step for which the server refused the commit. */
+  culprit: number | undefined;
   private size = 0;
 
   constructor(client: Client) {
@@ -42,13 +21,13 @@ export class Transaction {
   }
 
   /** What a command does while the transaction is open. */
-  admit({ name }: Command, work: Work): Work {
-    if (ASIDES.includes(name)) return work;
-    if (STEPS.includes(name) && isExchange(work)) return this.gather(name, work);
-    const what = STEPS.includes(name) ? `That form of ${name}` : name;
+  admit({ name, inTransaction }: Command, work: Work): Work {
+    if (inTransaction === 'aside') return work;
+    if (inTransaction === 'step' && isExchange(work)) return this.gather(name, work);
+    const what = inTransaction ? `That form of ${name}` : name;
     throw new Failure(
       'Transaction',
-      `${what} cannot be part of a transaction, which takes ${STEPS.join(', ')}; end it with commit or abort`,
+      `${what} cannot be part of a transaction, which takes create, set, delete, check; end it with commit or abort`,
     );
   }
 

@@ -1,4 +1,4 @@
-import { type Acl, type AclEntry, type Identity, isAnyone, isOpen } from '../protocol/acl.ts';
+import { type Acl, type AclEntry, entriesSize, type Identity, isAnyone, isOpen } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
 import { parseSubnet, permits } from '../protocol/permits.ts';
@@ -25,10 +25,6 @@ function isValid(entry: AclEntry): boolean {
   return entry.scheme === 'ip' ? parseSubnet(entry.id) !== undefined : isAnyone(entry);
 }
 
-/** What entries for these identities take in a log record. */
-const sizeOf = (identities: readonly Identity[]): number =>
-  identities.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0);
-
 /** The ACL that gets stored: duplicates dropped, and `auth` replaced by the caller's digest identities, which use up `room`. */
 export function resolveAcl(acl: Acl, { identities }: Caller, room: { bytes: number }): Acl {
   if (isOpen(acl)) return acl;
@@ -36,7 +32,7 @@ export function resolveAcl(acl: Acl, { identities }: Caller, room: { bytes: numb
   const authenticated = identities.filter(({ scheme }) => scheme === 'digest');
   const entries = [...distinct.values()];
   const expansions = entries.filter(({ scheme }) => scheme === 'auth').length;
-  if (expansions > 0) room.bytes -= expansions * sizeOf(authenticated);
+  if (expansions > 0) room.bytes -= expansions * entriesSize(authenticated);
   if (room.bytes < 0) throw new ZkError(Code.InvalidACL);
   const resolved = entries.flatMap((entry) => {
     if (entry.scheme === 'auth' ? authenticated.length === 0 : !isValid(entry)) throw new ZkError(Code.InvalidACL);

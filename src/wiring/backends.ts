@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { type SessionOptions, SUPER_CREDENTIAL } from '../client/session.ts';
+import { SUPER_CREDENTIAL } from '../client/login.ts';
+import type { SessionOptions } from '../client/session.ts';
 import type { Backend } from '../shell/backend.ts';
 import { ClientSettings } from './client-settings.ts';
 import { parseAuth } from './credentials.ts';

@@ -1,5 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
-import type { Credential } from '../client/session.ts';
+import type { Credential } from '../client/login.ts';
 import { Failure } from '../protocol/errors.ts';
 
 async function askPassword(user: string): Promise<string> {

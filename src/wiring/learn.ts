@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Failure } from '../protocol/errors.ts';
 import { CommandTable } from '../shell/command-table.ts';
 import { columns, counted } from '../shell/result.ts';
 import { Shell } from '../shell/shell.ts';
+import { Catalogue } from '../workshop/learn/catalogue.ts';
 import { lessonFaults } from '../workshop/learn/checker.ts';
-import { type Language, type Lesson, readLesson } from '../workshop/learn/lesson-file.ts';
+import type { Language, Lesson } from '../workshop/learn/lesson-file.ts';
 import { PHRASES } from '../workshop/learn/phrases.ts';
 import { Progress } from '../workshop/learn/progress.ts';
 import { Stage } from '../workshop/learn/stage.ts';
@@ -25,38 +25,6 @@ function localeLanguage(): Language {
   return (LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale).startsWith('zh')
     ? 'zh'
     : 'en';
-}
-
-/** Files are named `01-tree.yaml`: the number gives the order, and the rest is the lesson's name. */
-class Catalogue {
-  readonly names: string[];
-  private readonly files = readdirSync(LESSON_FOLDER).sort();
-  private readonly language: Language;
-
-  constructor(language: Language) {
-    this.language = language;
-    this.names = this.files.map((file) => file.replace(/^\d+-|\.yaml$/g, ''));
-  }
-
-  at(index: number): Lesson {
-    return readLesson(join(LESSON_FOLDER, this.files[index]), this.names[index], this.language);
-  }
-
-  all(): Lesson[] {
-    return this.names.map((_, index) => this.at(index));
-  }
-
-  find(wanted: string): Lesson {
-    const index = /^\d+$/.test(wanted) ? Number(wanted) - 1 : this.names.indexOf(wanted);
-    if (this.names[index]) return this.at(index);
-    if (existsSync(wanted) || /[./\\]/.test(wanted)) return readLesson(wanted, resolve(wanted), this.language);
-    throw new Failure('Usage', `zksh: no lesson is called ${wanted}; there are: ${this.names.join(', ')}`);
-  }
-
-  after({ id }: Lesson): Lesson | undefined {
-    const index = this.names.indexOf(id);
-    return index >= 0 && index + 1 < this.names.length ? this.at(index + 1) : undefined;
-  }
 }
 
 function list(lessons: Lesson[], progress: Progress, language: Language, { printer }: Context): void {
@@ -88,9 +56,8 @@ async function check(lesson: Lesson, stage: Stage, { printer, commands }: Contex
 /** `zksh learn`. */
 export async function learn(options: Options, context: Context): Promise<number> {
   const language = options.lang ?? localeLanguage();
-  const catalogue = new Catalogue(language);
+  const catalogue = new Catalogue(LESSON_FOLDER, language);
   const progress = new Progress(join(dataFolder(), 'lessons.json'));
-  const freshBackend = (): ReturnType<typeof throwawayBackend> => throwawayBackend();
   const [wanted] = options.words;
 
   if (options.list) {
@@ -98,7 +65,10 @@ export async function learn(options: Options, context: Context): Promise<number>
     return 0;
   }
   if (options.check) {
-    const stage = new Stage(new Shell(freshBackend(), { commands: context.commands, dialect: 'zksh' }), freshBackend);
+    const stage = new Stage(
+      new Shell(throwawayBackend(), { commands: context.commands, dialect: 'zksh' }),
+      throwawayBackend,
+    );
     let faults = 0;
     for (const lesson of wanted ? [catalogue.find(wanted)] : catalogue.all())
       faults += await check(lesson, stage, context);
@@ -114,10 +84,10 @@ export async function learn(options: Options, context: Context): Promise<number>
     wrap: (text) => wrap(text, Math.min(TEXT_WIDTH, (process.stdout.columns || TEXT_WIDTH) - 1)),
   });
   const commands = new CommandTable([...context.commands.families, tutor.family]);
-  const run = new ShellRun({ ...options, words: [] }, freshBackend(), { ...context, commands });
+  const run = new ShellRun({ ...options, words: [] }, throwawayBackend(), { ...context, commands });
   return run.run(async (shell) => {
     shell.observers.set('tutor', tutor);
-    const opening = await tutor.begin(new Stage(shell, freshBackend), lesson, options.restart === true);
+    const opening = await tutor.begin(new Stage(shell, throwawayBackend), lesson, options.restart === true);
     return wanted || unfinished ? opening : [tutor.say('message', PHRASES[language].allFinished), ...opening];
   });
 }

@@ -1,4 +1,4 @@
-import { SUPER_CREDENTIAL } from '../client/session.ts';
+import { SUPER_CREDENTIAL } from '../client/login.ts';
 import { Failure } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { hex } from '../protocol/stat.ts';

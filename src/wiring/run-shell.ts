@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
-import { Failure } from '../protocol/errors.ts';
+import type { Failure } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
 import type { Backend } from '../shell/backend.ts';
 import type { CommandTable } from '../shell/command-table.ts';
@@ -16,6 +16,7 @@ import { openInput, runScript } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
 import { startExplaining } from '../workshop/commands.ts';
 import type { Options } from './options.ts';
+import { OutsideEvents } from './outside-events.ts';
 import { failuresOnly } from './printers.ts';
 
 export type Mode = 'prompt' | 'script' | 'one-shot';
@@ -36,12 +37,8 @@ export interface Context {
   paint: Paint;
 }
 
-/** The statuses of a process that a signal ended. */
-const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
-const BROKEN_PIPE = 141;
-
-/** Reads that may print without end. Any other one-shot runs on when its output is closed, since it may be a write. */
-const LISTINGS = ['ls', 'getAcl', 'tree', 'du', 'find', 'grep', 'watch', 'log'];
+/** What it returns is shown before the first line is read. */
+type Begin = (shell: Shell) => Promise<Result[]>;
 
 /** One run of the shell, from opening its session to closing it. */
 export class ShellRun {
@@ -49,14 +46,7 @@ export class ShellRun {
   private readonly mode: Mode;
   private readonly context: Context;
   readonly shell: Shell;
-  private runner: Runner | undefined;
-  /** Set once something from outside has ended the run. */
-  private forcedStatus: number | undefined;
-  /** A one-shot's command is a listing, and its reader has gone. */
-  private isUnwanted = false;
-  private commandRunner: Runner | undefined;
-  private begin: ((shell: Shell) => Promise<Result[]>) | undefined;
-  private leavePrompt: (() => void) | undefined;
+  private readonly outside: OutsideEvents;
 
   constructor(options: Options, backend: Backend, context: Context) {
     this.options = options;
@@ -68,23 +58,23 @@ export class ShellRun {
       prompt: options.prompt,
       isOneShot: this.mode === 'one-shot',
     });
+    this.outside = new OutsideEvents(this.shell, options);
   }
 
-  /** Returns the exit status. What `begin` returns is shown before the first line is read. */
-  async run(begin?: (shell: Shell) => Promise<Result[]>): Promise<number> {
-    this.begin = begin;
+  /** Returns the exit status. */
+  async run(begin?: Begin): Promise<number> {
     const { shell, options } = this;
     const { backend } = shell;
     const init = options.init === undefined ? undefined : openInput(options.init);
     const script = this.mode === 'script' ? openInput(options.file ?? '-') : undefined;
-    this.handleOutsideEvents();
+    this.outside.listen(this.context.output, this.context.printer);
     if (this.context.output.stderr.isTerminal) shell.progress = new ProgressBar(this.context.output);
-    const status = await this.runModes(init, script).finally(async () => {
+    const status = await this.runModes(init, script, begin).finally(async () => {
       await shell.close();
       backend.close?.();
     });
     await this.context.output.drained();
-    return this.forcedStatus ?? status;
+    return this.outside.status ?? status;
   }
 
   /** For a subcommand: opens the session and runs `--init`. Returns false if that script was stopped. */
@@ -92,10 +82,10 @@ export class ShellRun {
     const input = this.options.init === undefined ? undefined : openInput(this.options.init);
     await this.shell.client.open();
     if (input) await this.runInit(input);
-    return !this.runner?.stopped;
+    return !this.outside.runner?.ledger.stopped;
   }
 
-  private async runModes(init: Readable | undefined, script: Readable | undefined): Promise<number> {
+  private async runModes(init: Readable | undefined, script: Readable | undefined, begin?: Begin): Promise<number> {
     const { shell, options, mode } = this;
     // Filling a throwaway tree is the point of --init there, so --read-only waits for it.
     const readOnly = options.readOnly ? 'this shell is read-only (--read-only)' : undefined;
@@ -103,22 +93,24 @@ export class ShellRun {
     const isOpen = await this.open();
     if (!isOpen && (mode !== 'prompt' || init)) return 1;
     const initStatus = init ? await this.runInit(init) : 0;
-    if (this.runner?.stopped || this.forcedStatus) return initStatus;
+    if (this.outside.runner?.ledger.stopped || this.outside.status) return initStatus;
     shell.sessions.refuseWrites(readOnly);
-    const opening = (await this.begin?.(shell)) ?? [];
+    const opening = (await begin?.(shell)) ?? [];
     if (options.explain) await startExplaining(shell);
     if (mode === 'prompt') return this.runPrompt(opening);
     for (const result of opening) this.context.printer.result(result, {});
     const runner = this.newRunner(this.context.printer, { script: script !== undefined, echo: options.echo });
     if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
     if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
-    else if (!this.isUnwanted) {
-      this.commandRunner = runner;
+    else if (!this.outside.isUnwanted) {
+      this.outside.oneShot = runner;
       await runner.startWords(options.words);
-      await runner.finish();
+      await runner.ledger.finish();
     }
-    runner.refuseOpenTransaction();
-    return options.zkcli ? runner.lastStatus || Number(runner.hasRefused) : initStatus || runner.status;
+    runner.ledger.refuseOpenTransaction();
+    return options.zkcli
+      ? runner.ledger.lastStatus || Number(runner.ledger.hasRefused)
+      : initStatus || runner.ledger.status;
   }
 
   private async open(): Promise<boolean> {
@@ -165,12 +157,12 @@ export class ShellRun {
     const file = this.options.init as string;
     const runner = this.newRunner(failuresOnly(this.context.printer, file), { script: true });
     await runScript(input, file, runner, this.shell.backend.session.maxRequest);
-    runner.refuseOpenTransaction();
+    runner.ledger.refuseOpenTransaction();
     this.shell.history = new History();
     // A script that ends in `quit` can still serve as a start.
-    if (this.shell.quitting) this.runner = undefined;
+    if (this.shell.quitting) this.outside.runner = undefined;
     this.shell.quitting = false;
-    return runner.status;
+    return runner.ledger.status;
   }
 
   private async runPrompt(opening: Result[]): Promise<number> {
@@ -180,7 +172,7 @@ export class ShellRun {
       import('../shell/prompt/prompt.ts'),
       import('./folders.ts'),
     ]);
-    this.runner = undefined;
+    this.outside.runner = undefined;
     const prompt = new Prompt(shell, { ...this.context, historyFile: historyFile() });
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
     else if (this.options.zkcli) shell.announce();
@@ -190,7 +182,7 @@ export class ShellRun {
       printer.result({ text: [greeting, { line: Prompt.describeSession(shell), tone: 'dim' }] }, {});
     }
     await new Promise<void>((resolve, reject) => {
-      this.leavePrompt = resolve;
+      this.outside.leavePrompt = resolve;
       prompt.run().then(resolve, reject);
     });
     if (shell.transaction) printer.hint('The open transaction was dropped: nothing of it was applied.');
@@ -200,52 +192,12 @@ export class ShellRun {
   private newRunner(printer: Printer, options: RunnerOptions): Runner {
     const { output } = this.context;
     const { stopOnError } = this.options;
-    this.runner = new Runner(this.shell, printer, {
+    this.outside.runner = new Runner(this.shell, printer, {
       ...options,
       stopOnError,
       backpressure: () => output.whenBlocked(),
     });
-    this.shell.listener = this.runner;
-    return this.runner;
-  }
-
-  private get isListing(): boolean {
-    const [word, ...rest] = this.options.words;
-    const name = this.context.commands.find(word)?.name ?? '';
-    // An export is one only when it goes to standard output.
-    return name === 'export' ? rest.includes('-') : LISTINGS.includes(name);
-  }
-
-  /** Signals and a closed output end the run in good order; a second signal ends it now. */
-  private handleOutsideEvents(): void {
-    const { output, printer } = this.context;
-    const stop = (status: number, why?: Failure): void => {
-      this.forcedStatus = status;
-      if (this.runner) this.runner.interrupt(why);
-      else this.shell.interrupt();
-      this.leavePrompt?.();
-    };
-    for (const [signal, status] of Object.entries(SIGNALS)) {
-      process.on(signal, () => {
-        if (this.forcedStatus) process.exit(status);
-        output.hurry();
-        stop(status);
-      });
-    }
-    output.onBlocked = (blocked) => {
-      for (const session of this.shell.sessions.inUse) session.setPaused(blocked);
-    };
-    output.onBroken = (cause) => {
-      if (cause) {
-        const failure = new Failure('Output', `Cannot write the output: ${cause}`);
-        if (!this.runner || this.runner.isFinished) printer.failure(failure, {});
-        stop(1, failure);
-      } else if (this.mode === 'one-shot') {
-        this.isUnwanted = this.isListing;
-        if (this.isUnwanted) this.commandRunner?.interrupt(undefined, { quietly: true });
-      } else if (!this.options.zkcli && !this.runner?.isFinished) {
-        stop(BROKEN_PIPE, new Failure('Output', 'The output was closed'));
-      }
-    };
+    this.shell.listener = this.outside.runner.ledger;
+    return this.outside.runner;
   }
 }

@@ -1,5 +1,5 @@
+import type { Credential } from '../client/login.ts';
 import { RateLimit } from '../client/rate.ts';
-import type { Credential } from '../client/session.ts';
 import type { Endpoint } from '../protocol/link.ts';
 import type { Backend } from '../shell/backend.ts';
 import { type Address, hostName, parseAddress } from '../transport/address.ts';

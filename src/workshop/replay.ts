@@ -58,9 +58,9 @@ export async function runStep(shell: Shell, { command }: Step, format: TextForma
     { stdout: plain, stderr: plain },
   );
   const runner = new Runner(shell, printer);
-  shell.listener = runner;
+  shell.listener = runner.ledger;
   await runner.start({ text: command });
-  await runner.finish();
+  await runner.ledger.finish();
   shell.listener = undefined;
   if (shell.quitting) await shell.connect();
   shell.quitting = false;

@@ -168,7 +168,7 @@ test('import files', () => {
   );
   return fuzz(samples, 1000, async (bytes) => {
     for await (const batch of (await fileSource(shell, saved(bytes))).records) {
-      for (const { path, acl } of batch) expect([path[0], acl.length > 0]).toEqual(['/', true]);
+      for (const { path, acl, implied = false } of batch) expect([path[0], acl.length > 0]).toEqual(['/', !implied]);
     }
   });
 });

@@ -1,12 +1,13 @@
 import { InterruptedError, UnansweredError } from '../../client/errors.ts';
+import { identitiesOf } from '../../client/identities.ts';
 import { Failure, Refusal } from '../../protocol/errors.ts';
 import { parentOf } from '../../protocol/paths.ts';
 import { counted, notice, type Result } from '../../shell/result.ts';
 import type { Shell } from '../../shell/shell.ts';
 import { confirmRemoval, type PlannedStep, plannedSteps } from '../guard-rails.ts';
 import { applyPlan } from './apply.ts';
+import { Comparison, type Policy } from './comparison.ts';
 import type { Place } from './places.ts';
-import { Plan, type Policy } from './plan.ts';
 import type { Source } from './records.ts';
 
 export interface CopyOptions extends Policy {
@@ -15,13 +16,13 @@ export interface CopyOptions extends Policy {
   /** Steps that the caller will take afterwards, for a dry run to show. */
   laterSteps?(): Iterable<PlannedStep>;
   /** Called once the plan stands, before anything is written. */
-  beforeWriting?(plan: Plan): Promise<void>;
+  beforeWriting?(comparison: Comparison): Promise<void>;
 }
 
-function* stepsOf(plan: Plan, later: Iterable<PlannedStep> = []): Generator<PlannedStep> {
+function* stepsOf({ plan, counts }: Comparison, later: Iterable<PlannedStep> = []): Generator<PlannedStep> {
   yield* plan.writes;
   for (const { path } of plan.deletions) yield { action: 'delete', path };
-  if (plan.counts.created > 0) for (const path of plan.sequences.keys()) yield { action: 'raiseCounter', path };
+  if (counts.created > 0) for (const path of plan.sequences.keys()) yield { action: 'raiseCounter', path };
   yield* plan.acls;
   yield* later;
 }
@@ -35,7 +36,11 @@ export function unfinished(error: unknown, progress: string): unknown {
   return error;
 }
 
-function summary({ counts, deletions, firstUnreadable }: Plan, { path }: Place, behind: string[]): Result {
+function summary(
+  { counts, plan: { deletions }, firstUnreadable }: Comparison,
+  { path }: Place,
+  behind: string[],
+): Result {
   const { ephemerals, unverified, ...copied } = counts;
   const tally = Object.entries({ ...copied, pruned: deletions.length }).filter(
     ([what, count]) => count > 0 || what === 'created',
@@ -61,10 +66,11 @@ export async function* copyTree(
   options: CopyOptions,
 ): AsyncGenerator<Result> {
   if (!options.isDryRun) target.client.assertWritable();
-  const plan = new Plan(target, options);
+  const comparison = new Comparison(target, options, await identitiesOf(target.client));
+  const { plan } = comparison;
   try {
-    await plan.workOut(source, (count) => shell.progress?.show('Comparing', count));
-    if (options.isDryRun) return yield* plannedSteps(stepsOf(plan, options.laterSteps?.()));
+    await comparison.workOut(source, (count) => shell.progress?.show('Comparing', count));
+    if (options.isDryRun) return yield* plannedSteps(stepsOf(comparison, options.laterSteps?.()));
     const pruned = plan.deletions.map(({ path }) => path);
     const topLevel = target.path === '/' ? pruned.findLast((path) => parentOf(path) === '/') : undefined;
     if (topLevel && !options.mayPruneRoot) {
@@ -72,16 +78,16 @@ export async function* copyTree(
       throw new Refusal('Usage', `--prune at / would delete ${what}; add --force if you mean it`);
     }
     await confirmRemoval(shell, target.client, 'Prune', target.path, pruned);
-    await options.beforeWriting?.(plan);
+    await options.beforeWriting?.(comparison);
     const total = plan.writes.length + pruned.length + plan.acls.length;
     let done = 0;
     const behind = await applyPlan(plan, target, (count) => {
       done += count;
       shell.progress?.show('Writing', done, total);
     }).catch((error: unknown) => Promise.reject(unfinished(error, `${done} of ${counted(total, 'write')} are done`)));
-    yield summary(plan, target, behind);
+    yield summary(comparison, target, behind);
     // --overwrite promises that the target now equals the source.
-    if (plan.firstUnreadable && options.onConflict === 'overwrite') throw plan.firstUnreadable;
+    if (comparison.firstUnreadable && options.onConflict === 'overwrite') throw comparison.firstUnreadable;
   } finally {
     plan.close();
   }

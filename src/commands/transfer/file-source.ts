@@ -62,14 +62,8 @@ export async function fileSource(shell: Shell, file: string): Promise<Source> {
   while (start.length === 0) {
     const next = await batches.next();
     if (next.done) throw new Failure('File', `${file} is empty`);
-    start = next.value
-      .slice(
-        Math.max(
-          0,
-          next.value.findIndex(({ text }) => text.trim() !== ''),
-        ),
-      )
-      .filter(({ text }, i) => i > 0 || text.trim() !== '');
+    const first = next.value.findIndex(({ text }) => text.trim() !== '');
+    if (first !== -1) start = next.value.slice(first);
   }
   const isOurs = new RegExp(`^\\s*\\{[^{]{0,4096}"format"\\s*:\\s*"${FORMAT_NAME}"`).test(start[0].text);
   if (!isOurs) return readOtherFormat(await readRest(file, start, batches), file);

@@ -61,7 +61,7 @@ function asSource(nodes: NodeRecord[]): Source {
   for (const path of byPath.keys()) {
     const parent = parentOf(path);
     if (path !== root && !byPath.has(parent))
-      byPath.set(parent, { path: parent, data: null, acl: OPEN_ACL, ephemeral: false, implied: true });
+      byPath.set(parent, { path: parent, data: null, acl: [], ephemeral: false, implied: true });
   }
   const sorted = [...byPath.values()]
     .map((node) => ({ node, key: sortKey(node.path) }))

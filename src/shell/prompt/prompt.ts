@@ -66,7 +66,7 @@ export class Prompt implements ShellListener {
   lost(error: Failure): void {
     this.wasLost = true;
     if (!this.runner) this.options.printer.failure(error, {});
-    else this.runner.lost(error);
+    else this.runner.ledger.lost(error);
     if (!this.runner && error.kind === 'SessionExpired' && !this.shell.client.session.isAlive) void this.reopen();
   }
 
@@ -120,7 +120,7 @@ export class Prompt implements ShellListener {
     this.wasLost = false;
     this.runner = new Runner(shell, printer, { hints: true, backpressure: () => output.whenBlocked() });
     await this.runner.start({ text, fault });
-    await this.runner.finish();
+    await this.runner.ledger.finish();
     this.runner = undefined;
     shell.resume();
     if (this.wasLost && session === shell.client.session && isDown()) await this.reopen();

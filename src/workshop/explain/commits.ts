@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import type { Failure } from '../../protocol/errors.ts';
 import { type Call, type CreateRequest, isCreate, isSequential, ops, pathOf } from '../../protocol/ops.ts';
-import { childOf, isWithin, parentOf } from '../../protocol/paths.ts';
+import { childOf, isNumberedFrom, isWithin, parentOf } from '../../protocol/paths.ts';
 import { hex } from '../../protocol/stat.ts';
 import type { Transaction } from '../../shell/transaction.ts';
 import { describeRefusal } from './refusals.ts';
@@ -23,7 +23,7 @@ export async function createdBy(client: Client, steps: Steps): Promise<Map<strin
       const listing = await client.send(ops.getChildren, { path: parent, watch: false }).catch(() => undefined);
       const newest = (listing?.children ?? [])
         .map((name) => childOf(parent, name))
-        .filter((child) => child.startsWith(path) && /^\d{10}$/.test(child.slice(path.length)) && !created.has(child))
+        .filter((child) => isNumberedFrom(child, path) && !created.has(child))
         .sort()
         .at(-1);
       if (newest) created.set(newest, call);
@@ -43,11 +43,13 @@ export function describeCommit(steps: Steps, before: Map<string, Seen>, after: M
 }
 
 /** The rule that the step at fault broke. */
-export async function describeFailedCommit(client: Client, steps: Steps, error: Failure): Promise<string[]> {
-  // Several steps may name one node, so only the message tells which it was.
-  const index = Number(/because step (\d+) /.exec(error.message)?.[1]) - 1;
+export async function describeFailedCommit(
+  client: Client,
+  { steps, culprit: index }: Transaction,
+  error: Failure,
+): Promise<string[]> {
+  if (index === undefined) return describeRefusal(client, 'commit', error);
   const culprit = steps[index];
-  if (!culprit) return describeRefusal(client, 'commit', error);
   const path = pathIn(culprit);
   const followsOthers = steps
     .slice(0, index)

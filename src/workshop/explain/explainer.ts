@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import { type Failure, ZkError } from '../../protocol/errors.ts';
 import { type Call, CreateMode, type CreateRequest, isCreate, isSequential, pathOf } from '../../protocol/ops.ts';
-import { isWithin, parentOf } from '../../protocol/paths.ts';
+import { isWithin, parentOf, sequenceOf } from '../../protocol/paths.ts';
 import { isExchange } from '../../shell/command.ts';
 import type { Plan } from '../../shell/invoke.ts';
 import type { Observer, Outcome } from '../../shell/observer.ts';
@@ -40,13 +40,14 @@ export class Explainer implements Observer {
   async before({ command, values, work }: Plan): Promise<(outcome: Outcome) => Promise<Result[]>> {
     const { sessions, transaction } = this.shell;
     const queued = transaction?.steps.length ?? 0;
-    const steps = command.name === 'commit' ? transaction?.steps : undefined;
+    const committed = command.name === 'commit' ? transaction : undefined;
     const call = isExchange(work) ? work.call : undefined;
     const isEnder = ENDERS.includes(command.name);
     const named = (call && pathOf(call)) ?? (command.args?.path ? (values.path as string | undefined) : undefined);
     const subjects = isEnder
       ? await this.mortalNodes()
-      : (steps?.flatMap(({ exchange }) => pathOf(exchange.call) ?? []).slice(0, MOST_FOLLOWED) ?? [named ?? []].flat());
+      : (committed?.steps.flatMap(({ exchange }) => pathOf(exchange.call) ?? []).slice(0, MOST_FOLLOWED) ??
+        [named ?? []].flat());
     const seen = await this.lookAt([...subjects, ...subjects.map(parentOf)]);
     const watches = listWatches(sessions);
 
@@ -66,7 +67,7 @@ export class Explainer implements Observer {
     return async (outcome) => {
       const { error, events } = outcome;
       let lines: string[];
-      if (steps) lines = await this.describeSteps(steps, seen, subjects, error);
+      if (committed) lines = await this.describeCommitted(committed, seen, subjects, error);
       else if (transaction && transaction.steps.length > queued)
         lines = [`Queued as step ${queued + 1}: nothing is sent until commit.`];
       else lines = await describeLine(outcome);
@@ -110,17 +111,18 @@ export class Explainer implements Observer {
     return describeAll(before, await this.lookAt([...paths, ...parents]), paths);
   }
 
-  private async describeSteps(
-    steps: Transaction['steps'],
+  private async describeCommitted(
+    transaction: Transaction,
     before: Map<string, Seen>,
     named: string[],
     error: Failure | undefined,
   ): Promise<string[]> {
     const client = this.witness();
     if (!client) return [];
+    const { steps } = transaction;
     if (error)
       return [
-        ...(await describeFailedCommit(client, steps, error)),
+        ...(await describeFailedCommit(client, transaction, error)),
         ...(error instanceof ZkError ? [REFUSED_WRITE] : []),
       ];
     const created = await createdBy(client, steps.slice(0, MOST_FOLLOWED));
@@ -153,9 +155,7 @@ export class Explainer implements Observer {
   private describeType({ request }: Call, path: string): string[] {
     const { flags, ttl } = request as CreateRequest;
     const lines = isSequential(flags)
-      ? [
-          `Its number, ${Number(path.slice(-10))}, is how many children ${parentOf(path)} had ever been given, of any kind.`,
-        ]
+      ? [`Its number, ${sequenceOf(path)}, is how many children ${parentOf(path)} had ever been given, of any kind.`]
       : [];
     if (flags === CreateMode.container) {
       this.mortal.set(path, 'it was a container, and its last child has gone');

@@ -14,7 +14,7 @@ function commandFault(goal: readonly Check[], commands: CommandTable): string | 
   const names = goal.flatMap(({ ran }) => ran?.split('|') ?? []);
   const stray = names.find((name) => !name.endsWith('*') && commands.find(name)?.name !== name);
   if (stray === undefined) return undefined;
-  const guess = commands.find(stray)?.name ?? commands.nearest(stray);
+  const guess = commands.find(stray)?.name ?? commands.guess(stray);
   return `has "ran: ${stray}", which is not a command's name${guess ? `; did you mean ${guess}?` : ''}`;
 }
 

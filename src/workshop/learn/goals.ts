@@ -3,7 +3,7 @@ import { kindNames } from '../../client/watches.ts';
 import { formatAcl } from '../../protocol/acl.ts';
 import { Code, unless } from '../../protocol/errors.ts';
 import { ANY_VERSION, ops } from '../../protocol/ops.ts';
-import { childOf, isWithin, nameOf, parentOf, pathFault } from '../../protocol/paths.ts';
+import { childOf, isNumberedFrom, isWithin, nameOf, parentOf, pathFault } from '../../protocol/paths.ts';
 import { hex, type Stat } from '../../protocol/stat.ts';
 import { EventType, eventName, Watch } from '../../protocol/watches.ts';
 import type { Heard } from '../../shell/observer.ts';
@@ -114,10 +114,8 @@ const fitsNumber = (wanted: string | undefined, actual: number): boolean =>
 function fits(wanted: string | undefined, actual: string | undefined): boolean {
   const fitsOne = (choice: string): boolean => {
     if (actual === undefined || !/[*#]$/.test(choice)) return choice === actual;
-    return (
-      actual.startsWith(choice.slice(0, -1)) &&
-      (choice.endsWith('*') || /^\d{10}$/.test(actual.slice(choice.length - 1)))
-    );
+    const prefix = choice.slice(0, -1);
+    return choice.endsWith('*') ? actual.startsWith(prefix) : isNumberedFrom(actual, prefix);
   };
   return wanted === undefined || wanted.split('|').some(fitsOne);
 }

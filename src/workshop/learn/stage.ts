@@ -1,6 +1,6 @@
 import { Client } from '../../client/client.ts';
-import { Session, SUPER_CREDENTIAL } from '../../client/session.ts';
-import { pathOf } from '../../protocol/ops.ts';
+import { SUPER_CREDENTIAL } from '../../client/login.ts';
+import { Session } from '../../client/session.ts';
 import type { Backend } from '../../shell/backend.ts';
 import { isExchange } from '../../shell/command.ts';
 import { SILENT } from '../../shell/formats/printer.ts';
@@ -11,6 +11,13 @@ import { Runner } from '../../shell/runner.ts';
 import { maskLine } from '../../shell/secrets.ts';
 import type { Shell } from '../../shell/shell.ts';
 import { type Attempt, type Check, firstUnmet } from './goals.ts';
+
+/** The parts of a request that a goal can ask about. */
+interface Written {
+  path?: string;
+  version?: number;
+  data?: Buffer | null;
+}
 
 /** The throwaway tree that a lesson plays on, and what has happened on it during the current step. */
 export class Stage {
@@ -59,7 +66,7 @@ export class Stage {
           failure: ({ message }) => errors.push(`"${maskLine(text)}" failed: ${message}`),
         });
         await runner.start({ text });
-        await runner.finish();
+        await runner.ledger.finish();
         await this.backend?.advanceClock?.(0);
       }
     });
@@ -68,22 +75,28 @@ export class Stage {
 
   /** Returns a function that notes how the planned line came out, and then calls `then`. */
   noting<T>({ command, values, work }: Plan, then: () => Promise<T>): (outcome: Outcome) => Promise<T> {
-    const { name: session, client } = this.shell.sessions.current;
-    const typed =
-      (isExchange(work) ? pathOf(work.call) : undefined) ?? (command.args?.path && (values.path as string | undefined));
-    const path = typed ? client.toServer(typed) : undefined;
-    const { version, data } = (isExchange(work) ? work.call.request : {}) as { version?: number; data?: Buffer | null };
-    return ({ error, events }) => {
+    const { transaction, sessions } = this.shell;
+    const { name: session, client } = sessions.current;
+    const note = (ran: string, request: Written, { error, events }: Outcome): void => {
+      const { path, version, data } = request;
       this.attempts.push({
-        ran: command.name,
-        path,
+        ran,
+        path: path ? client.toServer(path) : undefined,
         session,
         result: error?.kind ?? 'ok',
         version,
         data: data?.toString(),
         events: events.length,
       });
-      this.events.push(...events);
+    };
+    const typed: Written = { path: command.args?.path && (values.path as string | undefined) };
+    const isGathered = transaction && command.inTransaction === 'step';
+    return (outcome) => {
+      // A transaction's steps count once the server has had its say on them.
+      for (const [i, step] of command.name === 'commit' && transaction ? transaction.steps.entries() : [])
+        if (!outcome.error || i === transaction?.culprit) note(step.command, step.exchange.call.request, outcome);
+      if (!isGathered) note(command.name, { ...typed, ...(isExchange(work) && work.call.request) }, outcome);
+      this.events.push(...outcome.events);
       return then();
     };
   }

@@ -105,6 +105,7 @@ export class Tutor implements Observer {
       summary,
       examples: [name],
       offline: true,
+      inTransaction: 'aside',
       async *run() {
         yield* await respond();
       },

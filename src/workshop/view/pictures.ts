@@ -3,7 +3,7 @@ import type { Client } from '../../client/client.ts';
 import { formatAcl } from '../../protocol/acl.ts';
 import { Code, hasCode, unless, ZkError } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
-import { childOf } from '../../protocol/paths.ts';
+import { childOf, sequenceOf } from '../../protocol/paths.ts';
 import { hex, type Stat } from '../../protocol/stat.ts';
 import { forTerminal } from '../../shell/formats/terminal.ts';
 import { formatStat } from '../../shell/formats/text.ts';
@@ -40,7 +40,7 @@ export class Pictures {
       const view: NodeView = {
         path,
         lifetime: 'persistent',
-        sequential: /\d{10}$/.test(path),
+        sequential: sequenceOf(path) !== undefined,
         locked: false,
         numChildren: 0,
         revision: '',
