@@ -117,6 +117,15 @@ describeReal('under a chroot', () => {
     expect((await under('', ['ls -R /app'])).stdout).toBe('/app\n');
   });
 
+  test('delete / is refused, as in zkCli', async () => {
+    await zksh([...server.args, 'create', '/kept']);
+    const { stderr } = await zksh(['-server', `${server.args[1]}/kept`, 'delete', '/']);
+    expect([stderr, (await zksh([...server.args, 'ls', '/kept'])).stdout]).toEqual([
+      'Arguments are not valid : /\n',
+      '[]\n',
+    ]);
+  });
+
   test('a missing one is named as the cause, until it is created', async () => {
     const { stderr } = await under('/gone', ['ls /', 'create /', 'get /a']);
     expect(linesOf(stderr)).toEqual([

@@ -155,6 +155,13 @@ describe('options', () => {
     expect([linesOf(stderr), status]).toEqual([[expect.stringMatching(message)], 1]);
   });
 
+  test('help knows the subcommands too', async () => {
+    expect(await zksh(['help', 'serve'])).toMatchObject({
+      stdout: expect.stringMatching(/^Usage: zksh serve/),
+      status: 0,
+    });
+  });
+
   test('the help tells -r from --read-only', async () => {
     expect((await zksh(['--help'])).stdout.replace(/\s+/g, ' ')).toContain('this blocks no writes; --read-only does');
   });

@@ -12,6 +12,7 @@ import {
   zksh,
 } from './support/index.mjs';
 import { startProxy } from './support/proxy.mjs';
+import { startServing } from './support/serve.mjs';
 import { describeTerminal, openPrompt, openTerminal, zkshCommand } from './support/terminal.mjs';
 
 const withTree = (lines, ...args) => openPrompt(['--memory', '--init', scratchFile(lines.join('\n')), ...args]);
@@ -148,6 +149,23 @@ describeTerminal('the prompt', () => {
     terminal.enter('secret');
     await terminal.sees(/ada:VTFFY3p38X0IKhZgzUit6nGpbgY=/);
     expect(terminal.screen()).not.toContain('secret');
+  });
+
+  test('goes on after a password question, at start-up and at connect', async () => {
+    const served = await startServing(['--memory']);
+    const config = scratchFile(`profiles:\n  p:\n    server: ${served.args[1]}\n    auth: digest:bo\n`);
+    const terminal = openTerminal(zkshCommand([...served.args, '--auth', 'digest:ada', '--config', config]));
+    await terminal.sees(/Password for ada:/);
+    await sleep(300);
+    terminal.enter('secret');
+    await terminal.sees(/0\]$/);
+    terminal.enter('connect @p');
+    await terminal.sees(/Password for bo:/);
+    await sleep(300);
+    terminal.paste('secret\n', { marked: true });
+    await terminal.sees(/p\(CONNECTED\) 1\]$/);
+    for (const line of ['create /a x auth::ra', 'getAcl /a', 'digest bo:secret']) terminal.enter(line);
+    await terminal.sees(/'digest,'(bo:\S+)\n.*\n.*\n\1\n.* 4\]$/);
   });
 
   describeReal('on ZooKeeper', () => {

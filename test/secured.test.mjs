@@ -153,6 +153,11 @@ describeReal('SASL', () => {
     ['curly quotes', login('hunter2').replace(/"(.*)"/, '“$1”'), /line 5: expected a pair of straight quotes/],
   ])('names %s', async (_, jaas, cause) => expectRefusal(await run(jaas), cause));
 
+  test("a new session shows zkCli's event for the login", async () => {
+    const { stdout } = await run(login('pa ss\\"é'), ['connect']);
+    expect(stdout.match(/(?<=state:)\w+/g)).toEqual(['Closed', 'SyncConnected', 'SaslAuthenticated']);
+  });
+
   test('names a server without SASL', async () =>
     expectRefusal(await run(login('hunter2'), ['ls /'], plainServer), /no SASL/));
 

@@ -304,6 +304,11 @@ describeReal('with another client at work', () => {
     );
   });
 
+  test("ZKSH_AUTH gives the password that a profile's user lacks", async () => {
+    const env = { ...withConfig(config().replace(':hunter2', '')).env, ZKSH_AUTH: 'digest:ada:hunter2' };
+    expect((await zksh(['--profile', 'prod', 'whoami'], '', { env })).stdout).toContain('digest: ada');
+  });
+
   test('spelling out the host of a read-only profile is no way around it', async () => {
     const script = ['connect @prod', `connect ${real.address}`, 'create /around'];
     const { stderr } = await zksh(['--memory'], script, withConfig(config()));

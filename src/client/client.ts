@@ -80,7 +80,8 @@ export class Client {
       done(readOnlyFailure(this.options.readOnly), undefined as Reply);
       return;
     }
-    const isRooted = this.options.chroot !== '/';
+    // As in the Java client, deleting `/` is left for the server to refuse, which spares the chroot's own node.
+    const isRooted = this.options.chroot !== '/' && !(request.op === ops.delete && pathOf(request) === '/');
     const sent = isRooted ? this.rooted(request) : request;
     if (this.quotas && sent.op.writes && stepsOf(sent).some((step) => isWithin(pathOf(step) ?? '', QUOTA_ROOT))) {
       this.quotas = undefined;
@@ -130,8 +131,9 @@ export class Client {
     const serverPath = this.toServer(path);
     const removed = this.session.watches.remove(serverPath, this.watcher, kindsOfWatcherType[type] ?? 0);
     if (!removed) throw new ZkError(Code.NoWatcher, path);
+    const state = this.session.state === 'CONNECTING' ? 'Disconnected' : 'SyncConnected';
     for (const [kinds, event] of REMOVAL_EVENTS) {
-      if (removed & kinds) this.watcher({ state: 'SyncConnected', type: event, path: serverPath, zxid: -1n });
+      if (removed & kinds) this.watcher({ state, type: event, path: serverPath, zxid: -1n });
     }
   }
 

@@ -17,6 +17,9 @@ import { SessionEndedError, TooLargeError } from './errors.ts';
 /** A server puts no cap on a reply; this one is far above the listing of a node with millions of children. */
 const MAX_REPLY = 512 * 1024 * 1024;
 
+/** As in the Java client, a server is left after two thirds of the timeout in silence. */
+const BEATS = { inTimeout: 24, betweenPings: 4, silent: 16 };
+
 const REPLY_HEADER = 16;
 
 /** Stands in for an error code when the server does not know the opcode. */
@@ -63,6 +66,7 @@ export class Connection {
   private onClosed!: (cause: Error) => void;
   private lastXid = 0;
   private heartbeat: NodeJS.Timeout | undefined;
+  private beatLength = 0;
   private silentBeats = 0;
   private paused = false;
 
@@ -112,15 +116,22 @@ export class Connection {
 
   /** Silence is counted in beats, not by the clock, so that a suspended process does not blame the server. */
   startHeartbeat(timeout: number): void {
+    let beats = 0;
     const beat = (): void => {
-      if (!this.paused && ++this.silentBeats > 4) {
-        this.drop(new Error(`no answer for ${Math.round((timeout * 2) / 3000)} s`));
-        return;
+      if (!this.paused && ++this.silentBeats > BEATS.silent) {
+        this.drop(new Error(`no answer for ${Math.round(this.silence / 1000)} s`));
+      } else if (++beats % BEATS.betweenPings === 0) {
+        this.ping();
+        this.flush();
       }
-      this.ping();
-      this.flush();
     };
-    if (this.isOpen) this.heartbeat = setInterval(beat, timeout / 6);
+    this.beatLength = timeout / BEATS.inTimeout;
+    if (this.isOpen) this.heartbeat = setInterval(beat, this.beatLength);
+  }
+
+  /** For at least how long nothing has come from the server. */
+  get silence(): number {
+    return Math.max(0, this.silentBeats - 1) * this.beatLength;
   }
 
   /** Stops or resumes reading, so that replies wait at the server rather than in memory. */

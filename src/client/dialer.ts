@@ -6,6 +6,8 @@ import { SessionEndedError } from './errors.ts';
 /** How long a first connection waits for servers that hang up, as they do during an election. */
 const ELECTION_MS = 3000;
 const LEAST_LOCAL_WAIT_MS = 4000;
+/** What is kept of the timeout for a last try. */
+const LAST_TRY_MS = 200;
 const PAUSE_MS = { first: 25, longest: 1000 };
 
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
@@ -54,8 +56,8 @@ export class Dialer {
         }
       }
       const hopeful = patient || (Date.now() - start < ELECTION_MS && [...failures.values()].some(mayPass));
-      if (!hopeful || left() <= pause * 1.5) throw unreachable(failures);
-      await sleep(pause * (0.5 + Math.random()));
+      if (!hopeful || left() <= LAST_TRY_MS) throw unreachable(failures);
+      await sleep(Math.min(pause * (0.5 + Math.random()), left() - LAST_TRY_MS));
     }
   }
 }

@@ -30,6 +30,8 @@ export type SessionState = 'CONNECTING' | 'CONNECTED' | 'CONNECTEDREADONLY' | 'C
 
 /** How long leaving waits for a server to confirm it. After that the session is left to time out. */
 const CLOSE_WAIT_MS = 3000;
+/** As in the Java client, a session is given up after this many timeouts without a word from a server. */
+const PATIENCE = 4 / 3;
 const WRITABLE_POLL_MS = 2000;
 
 /** A ZooKeeper session: it moves from server to server, keeping its id, identities and watches, until it ends. */
@@ -85,6 +87,12 @@ export class Session {
       this.end(causeOf(error));
       throw error;
     }
+  }
+
+  /** Reports the states that a new connection has gone through. */
+  announce(): void {
+    this.onState(this.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly');
+    if (this.options.sasl) this.onState('SaslAuthenticated');
   }
 
   /** `done` is called once, in the order of the replies and of the events between them. */
@@ -146,7 +154,7 @@ export class Session {
   /** Reconnects after `cut`, or finds that the session has expired. */
   async resume(): Promise<void> {
     this.isCut = false;
-    await this.reconnect(undefined);
+    await this.reconnect(undefined, 0);
   }
 
   /** Ends the session as its expiry would: the server does the same, and this side hears only that. */
@@ -235,22 +243,21 @@ export class Session {
     else {
       if (!quietlyIn && !this.closing) this.onState('Disconnected');
       this.pipeline.detach(`Lost the connection to ${endpoint.name} (${causeOf(cause)})`);
-      if (!this.isCut) failure = await this.reconnect(quietlyIn);
+      if (!this.isCut) failure = await this.reconnect(quietlyIn, connection.silence);
     }
     if (failure && !this.closing) this.onLost(failure);
   }
 
   /** Returns why the session has ended, if it has. Coming back in the state `quietlyIn` is no news. */
-  private async reconnect(quietlyIn: SessionState | undefined): Promise<Failure | undefined> {
+  private async reconnect(quietlyIn: SessionState | undefined, silence: number): Promise<Failure | undefined> {
     try {
-      await this.connect(this.timeout, true);
+      await this.connect(this.timeout * PATIENCE - silence, true);
     } catch (error) {
       return this.isAlive
         ? this.fail(error instanceof SessionEndedError ? error : this.expired(causeOf(error)))
         : undefined;
     }
-    if (!this.closing && this.state !== quietlyIn)
-      this.onState(this.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly');
+    if (!this.closing && this.state !== quietlyIn) this.announce();
     return undefined;
   }
 
@@ -275,8 +282,10 @@ export class Session {
   }
 
   private expired(cause?: string): SessionEndedError {
-    const summary = `Session ${hex(this.id)} has expired, and its ephemeral nodes and watches with it`;
-    return new SessionEndedError('SessionExpired', cause ? `${summary}. ${cause}` : summary);
+    const sequel = cause
+      ? `since no server took it back in time; its ephemeral nodes go once a server notices. ${cause}`
+      : 'and its ephemeral nodes and watches with it';
+    return new SessionEndedError('SessionExpired', `Session ${hex(this.id)} has expired, ${sequel}`);
   }
 
   private end(reason: string): void {

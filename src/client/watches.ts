@@ -3,7 +3,8 @@ import { type Call, ops } from '../protocol/ops.ts';
 import { EventType, kindOfWatchMode, Watch, WatchTable } from '../protocol/watches.ts';
 import type { Connection } from './connection.ts';
 
-export type KeeperState = 'SyncConnected' | 'ConnectedReadOnly' | 'Disconnected' | 'Expired' | 'Closed' | 'AuthFailed';
+export type KeeperState =
+  'SyncConnected' | 'ConnectedReadOnly' | 'SaslAuthenticated' | 'Disconnected' | 'Expired' | 'Closed' | 'AuthFailed';
 
 export interface WatchEvent {
   state: KeeperState;

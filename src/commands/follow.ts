@@ -47,7 +47,7 @@ export const watch = command({
   details: 'A value is read after its event, so it may already be a later one.',
   options: {
     count: valued(kinds.integer('count', 1, 2 ** 31), 'end after so many changes'),
-    timeout: valued(timeLimit, 'end after so long'),
+    timeout: valued(timeLimit, 'end after so long, such as 30s'),
   },
   args: { path: required(kinds.path) },
   examples: ['watch /app', 'watch /app --count 1'],
@@ -75,6 +75,7 @@ export const watch = command({
 export const wait = command({
   name: 'wait',
   summary: 'Wait until a node exists',
+  details: 'A duration is a number and ms, s, m, h or d. A bare number is milliseconds.',
   options: { gone: flag('until it does not'), timeout: valued(timeLimit, 'fail after so long, such as 30s') },
   args: { path: required(kinds.path) },
   examples: ['wait /app --timeout 30s', 'wait /app/lock --gone'],

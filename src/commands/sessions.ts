@@ -8,6 +8,7 @@ import { command, type Family, optional, required } from '../shell/command.ts';
 import * as kinds from '../shell/kinds.ts';
 import { columns, notice, type Piece, type Result } from '../shell/result.ts';
 import { type NamedSession, type Sessions, stateOf } from '../shell/sessions.ts';
+import type { Shell } from '../shell/shell.ts';
 
 const SHOWN = 5;
 
@@ -167,11 +168,8 @@ const session = command({
   },
 });
 
-async function backendAt(address: string, here: Backend): Promise<Backend> {
-  if (address.startsWith('/')) return underChroot(here, checkPath(address));
-  if (!here.dial) throw new Failure('Unsupported', 'This shell stays on its own tree');
-  return here.dial(address, true);
-}
+const backendAt = async (address: string, shell: Shell): Promise<Backend> =>
+  address.startsWith('/') ? underChroot(shell.backend, checkPath(address)) : shell.dial(address, true);
 
 const connect = command({
   name: 'connect',
@@ -182,7 +180,7 @@ const connect = command({
   offline: true,
   pivotal: true,
   async *run({ address }, shell) {
-    await shell.connect(address ? await backendAt(address, shell.backend) : undefined);
+    await shell.connect(address ? await backendAt(address, shell) : undefined);
     if (address) shell.cwd &&= '/';
     shell.announce();
     const { id, timeout } = shell.client.session;

@@ -53,7 +53,7 @@ const commit = command({
   name: 'commit',
   summary: 'Apply the transaction: all of it, or none',
   details: 'It fails if anything has failed since begin.',
-  examples: ['commit'],
+  examples: ['begin', 'set /app/config new', 'commit'],
   offline: true,
   inTransaction: 'aside',
   async *run(_, shell) {

@@ -65,7 +65,7 @@ const create = command({
   options: {
     s: flag("sequential: add the parent's counter to the name"),
     e: flag('ephemeral: the node ends with this session'),
-    p: flag('create missing parents first: persistent, empty, with the ACL of the node above them'),
+    p: flag('create missing parents first: persistent, without data, with the ACL of the node above them'),
     file: fileOption,
     c: flag('container: the node ends when its last child is deleted'),
     t: valued(kinds.text('ttl'), 'the node ends once childless and unchanged for so many milliseconds'),

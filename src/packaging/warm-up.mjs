@@ -10,7 +10,8 @@ export async function warmUp() {
   for await (const line of createInterface(server.stdout)) {
     const address = /127\.0\.0\.1:\d+/.exec(line)?.[0];
     if (!address) continue;
-    spawnSync(process.execPath, ['bin/zksh.js', '-server', address, '--format', 'modern'], { env, input: SCRIPT });
+    const args = ['-server', address, '--format', 'modern', '--init', '-', 'ls', '/'];
+    spawnSync(process.execPath, ['bin/zksh.js', ...args], { env, input: SCRIPT });
     break;
   }
   // Given the time, it would leave its own compiled code instead.

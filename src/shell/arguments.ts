@@ -28,8 +28,8 @@ export function slotsOf(command: Command): [string, Argument][] {
 const optionOf = ({ options }: Command, name: string): Option | undefined =>
   options && Object.hasOwn(options, name) ? options[name] : undefined;
 
-function misuse(command: Command, problem: string): Failure {
-  return usageError(`${problem}. Usage: ${usage(command)}`);
+function misuse(command: Command, problem: string, hint?: string): Failure {
+  return usageError(`${problem}. Usage: ${usage(command)}`, hint);
 }
 
 /** A word as a message may repeat it. */
@@ -77,7 +77,8 @@ function takeOption(command: Command, word: Word, sorted: Sorted, slot: Argument
     const option = optionOf(command, word.text[at]);
     if (!option) {
       const advice = slot?.kind.isData ? ' (to store it, put it in quotes or after --)' : '';
-      throw misuse(command, `Unrecognized option: ${shown(command, word)}${advice}`);
+      const hint = word.text.length > 3 ? "zksh's own options, such as -server, go before the command." : undefined;
+      throw misuse(command, `Unrecognized option: ${shown(command, word)}${advice}`, hint);
     }
     take(word.text[at], option, (option.kind && word.text.slice(at + 1)) || undefined);
     if (option.kind) break;

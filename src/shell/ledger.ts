@@ -28,7 +28,7 @@ export interface Slot extends Origin {
 }
 
 /** Lines and characters that may be under way. Enough to keep the session's own window full. */
-const WINDOW = { lines: 2048, characters: 4 * 1024 * 1024 };
+const WINDOW = { lines: 512, characters: 4 * 1024 * 1024 };
 
 const exitStatus = (error: Failure): number => (error.kind === 'UnknownCommand' ? 127 : 1);
 
@@ -164,6 +164,7 @@ export class Ledger implements ShellListener {
     this.status ||= this.lastStatus;
     this.hasRefused ||= error instanceof Refusal;
     if (this.options.stopOnError || slot.pivotal) {
+      if (this.options.script) this.printer.hint('The script stops here.');
       this.discarding = true;
       this.stop();
     }

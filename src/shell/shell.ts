@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
-import { stateEvent, type WatchEvent } from '../client/watches.ts';
+import type { WatchEvent } from '../client/watches.ts';
 import { Failure } from '../protocol/errors.ts';
 import { checkPath } from '../protocol/paths.ts';
 import type { Backend } from './backend.ts';
@@ -104,6 +104,14 @@ export class Shell {
     return checkPath(posix.resolve(this.cwd, path).replace(/^\/$/, slash ? '' : '/') + slash, sequential);
   }
 
+  /** The backend at a connect string or `@profile`. See `Backend.dial`. */
+  dial(address: string, isMove?: boolean): Promise<Backend> {
+    const { dial } = this.backend;
+    if (!dial) throw new Failure('Unsupported', 'This shell stays on its own tree');
+    // A profile may ask for a password.
+    return address.startsWith('@') ? this.lendTerminal(() => dial(address, isMove)) : dial(address, isMove);
+  }
+
   /** Closes the current session, if it is open, and opens a new one in its place. */
   connect(backend = this.backend): Promise<void> {
     return this.sessions.open(this.sessions.current.name, backend);
@@ -116,10 +124,9 @@ export class Shell {
     for (const service of this.services.values()) await service.follow();
   }
 
-  /** Shows the event that zkCli shows for a new session. */
+  /** Shows the events that zkCli shows for a new session. */
   announce(): void {
-    const state = this.client.session.state === 'CONNECTED' ? 'SyncConnected' : 'ConnectedReadOnly';
-    this.hear(stateEvent(state), this.sessions.current.name);
+    this.client.session.announce();
   }
 
   assertConnected(): void {

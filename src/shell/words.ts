@@ -84,7 +84,8 @@ function escapedWord(line: string, start: number): [Word, number] {
 
 /** How to type `text` so that it is read as one word. */
 export function quoteWord(text: string): string {
-  if (/^(?!\$')[^\s"'#\p{Cc}][^\s\p{Cc}]*$/u.test(text)) return text;
+  // The ranges leave out the controls. \p{Cc} would too, but compiling it slows every one-shot.
+  if (/^(?!\$'|["'#])[!-~\xa1-\uffff]+$/.test(text) && !/\s/.test(text)) return text;
   const quote = /\p{Cc}/u.test(text) ? undefined : ['"', "'"].find((each) => !text.includes(each));
   if (quote) return quote + text + quote;
   const hexEscape = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');

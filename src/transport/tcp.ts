@@ -2,6 +2,7 @@ import { connect } from 'node:net';
 import { systemCode } from '../protocol/errors.ts';
 import type { Endpoint } from '../protocol/link.ts';
 import { type Host, hostName } from './address.ts';
+import { rotatingLookup } from './lookup.ts';
 import { socketLink } from './socket.ts';
 
 /** Sends a TLS greeting and nothing else, so there is nothing for verification to protect. */
@@ -13,8 +14,11 @@ function speaksTls(host: Host, timeout: number): Promise<boolean> {
   }).finally(() => socket.destroy());
 }
 
-export const tcpEndpoint = (host: Host): Endpoint => ({
-  name: hostName(host),
-  open: () => socketLink(connect(host)),
-  expectsTls: (timeout) => speaksTls(host, timeout),
-});
+export function tcpEndpoint(host: Host): Endpoint {
+  const lookup = rotatingLookup();
+  return {
+    name: hostName(host),
+    open: () => socketLink(connect({ ...host, lookup })),
+    expectsTls: (timeout) => speaksTls(host, timeout),
+  };
+}

@@ -3,6 +3,7 @@ import { connect, createSecureContext, type SecureContextOptions } from 'node:tl
 import { causeOf, systemCode } from '../protocol/errors.ts';
 import type { Endpoint } from '../protocol/link.ts';
 import { type Host, hostName } from './address.ts';
+import { rotatingLookup } from './lookup.ts';
 import { socketLink } from './socket.ts';
 
 export interface TlsSettings extends SecureContextOptions {
@@ -38,11 +39,13 @@ function explain(error: Error): Error {
 
 export function tlsEndpoints(hosts: readonly Host[], { verifyHostName, ...context }: TlsSettings): Endpoint[] {
   const secureContext = createSecureContext(context);
-  return hosts.map((host) => ({
+  const lookups = hosts.map(rotatingLookup);
+  return hosts.map((host, i) => ({
     name: hostName(host),
     open() {
       const socket = connect({
         ...host,
+        lookup: lookups[i],
         secureContext,
         rejectUnauthorized: true,
         servername: isIP(host.host) ? undefined : host.host,

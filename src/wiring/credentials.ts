@@ -8,7 +8,7 @@ async function askPassword(user: string): Promise<string> {
   } catch {
     throw new Failure(
       'Usage',
-      `No terminal to ask for the password of ${user} on; set ZKSH_AUTH=digest:${user}:PASSWORD`,
+      `No terminal to ask for the password of ${user} on; set ZKSH_AUTH=digest:${user}:PASSWORD, or for a later server, put it in its profile`,
     );
   }
   const { default: terminal } = await import('readline-sync');

@@ -104,7 +104,9 @@ function define(): Command {
     .option('--echo', 'show each prompt and command')
     .option('--stop-on-error', 'stop at the first command that fails')
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'classic by default; modern for a one-shot').choices(FORMATS))
+    .addOption(
+      new Option('--format <format>', 'by default, classic for a prompt or script, else modern').choices(FORMATS),
+    )
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .addOption(new Option('--prompt <style>', "short is zk>, full is zkCli's").choices(['short', 'full']))
     .option('--explain', 'follow each command with what it did, and why')
@@ -147,6 +149,7 @@ export function parseOptions(args: readonly string[]): Options | undefined {
   const program = define();
   const options = parseWith(program, args);
   const [name, ...rest] = options?.words ?? [];
+  if (name === 'help' && isSubcommand(rest[0])) return parseSubcommand(rest[0], define(), ['--help']);
   const result =
     options && !options.zkcli && isSubcommand(name)
       ? parseSubcommand(name, program, [...args.slice(0, -rest.length - 1), ...rest])

@@ -28,6 +28,10 @@ async function endpointsOf({ hosts }: Address, settings: ClientSettings): Promis
   return (await import('./tls-settings.ts')).secureEndpoints(hosts, settings);
 }
 
+/** A profile's login, with the password that `ZKSH_AUTH` has for the same user. */
+const completed = (own: string | undefined, fromEnvironment: string | undefined): string | undefined =>
+  own === undefined || fromEnvironment?.startsWith(`${own}:`) ? fromEnvironment : own;
+
 /** Hosts, and all that was given for them alone. */
 interface Known {
   address: Address;
@@ -98,7 +102,7 @@ export class Servers {
       known = {
         address: parseAddress(profile.server),
         profile,
-        credentials: await parseAuth(overridingAuth ?? profile.auth ?? fallbackAuth),
+        credentials: await parseAuth(overridingAuth ?? completed(profile.auth, fallbackAuth)),
       };
       this.profiles.set(name, known);
     }

@@ -108,6 +108,11 @@ export const DELIBERATE_DIFFERENCES = [
     avoids: (line, error) => /^(addWatch|\w+quota) /.test(line) && error === 'InvalidPath',
   },
   {
+    typed: 'a JAAS file that is missing; one without a `Client` section',
+    zkCli: 'prints an `AuthFailed` event, and goes on without a login',
+    zksh: 'fails; goes on in silence',
+  },
+  {
     typed: 'no server answers',
     zkCli: 'retries without end at the prompt',
     zksh: 'one line naming hosts and cause within `-timeout`',

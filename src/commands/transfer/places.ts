@@ -33,9 +33,7 @@ export class Places {
     }
     const [, address, path = '/'] = /^zk:\/\/([^/]*)(\/.*)?$/s.exec(spelled) as (string | undefined)[];
     checkPath(path);
-    const backend = await shell.backend.dial?.(address as string);
-    if (!backend) throw new Failure('Unsupported', 'This shell stays on its own tree');
-    const client = await shell.sessions.openAside(backend);
+    const client = await shell.sessions.openAside(await shell.dial(address as string));
     this.opened.push(client);
     return { client, path };
   }

@@ -36,6 +36,8 @@ export class Keyboard {
     this.takeOver();
     process.on('exit', () => this.handBack());
     process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.receive(chunk));
+    // A password question at start-up leaves it paused.
+    process.stdin.resume();
     for (const event of ['end', 'error']) process.stdin.on(event, () => this.end());
   }
 
