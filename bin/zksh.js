@@ -1,28 +1,38 @@
 #!/usr/bin/env node
-// Runs the bundle with V8's compiled code from an earlier run, which saves a quarter of a one-shot's time.
+// Runs the built code with V8's compiled form of it from an earlier run, which saves a quarter of a one-shot's time.
 const fs = require('node:fs');
 const { Script } = require('node:vm');
 
-const bundle = `${__dirname}/../dist/zksh.js`;
-const cache = `${bundle}.${process.platform}-${process.arch}-${process.version}.cache`;
+const folder = `${__dirname}/../dist/code`;
+const loaded = new Map();
 
-if (!fs.existsSync(bundle)) {
+if (!fs.existsSync(folder)) {
   console.error('zksh has not been built: run "npm ci" in its folder');
   process.exit(1);
 }
 
-const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-const script = new Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
-
-if (!cachedData) {
-  process.on('exit', () => {
-    try {
-      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData(), { mode: 0o644 });
-      fs.renameSync(`${cache}.${process.pid}`, cache);
-    } catch {
-      // An installation that cannot be written to only starts a little slower.
-    }
-  });
+function keepCompiled(script, cache) {
+  try {
+    if (fs.existsSync(cache)) return;
+    fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData(), { mode: 0o644 });
+    fs.renameSync(`${cache}.${process.pid}`, cache);
+  } catch {
+    // An installation that cannot be written to only starts a little slower.
+  }
 }
 
-script.runInThisContext()(require, __filename);
+function load(name) {
+  if (!name.startsWith('./')) return require(name);
+  if (loaded.has(name)) return loaded.get(name);
+  const filename = folder + name.slice(1);
+  const cache = `${filename}.${process.platform}-${process.arch}-${process.version}.cache`;
+  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
+  if (!cachedData) process.setMaxListeners(0).on('exit', () => keepCompiled(script, cache));
+  const piece = { exports: {} };
+  script.runInThisContext()(load, piece, __filename);
+  loaded.set(name, piece.exports);
+  return piece.exports;
+}
+
+load('./zksh.js').main(process.argv.slice(2));

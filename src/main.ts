@@ -10,7 +10,7 @@ import { modeOf, ShellRun } from './wiring/run-shell.ts';
 import { SUBCOMMANDS } from './wiring/subcommands.ts';
 import { fromZkCliArguments } from './wiring/zkcli.ts';
 
-async function main(args: string[]): Promise<void> {
+export async function main(args: string[]): Promise<void> {
   // Refusals are everyday results here, and collecting a stack for each would be most of their cost.
   if (!process.env.ZKSH_DEBUG) Error.stackTraceLimit = 0;
   if (args[0] === HOST_FLAG) return (await import('./wiring/host.ts')).runBackgroundHost(args[1]);
@@ -46,5 +46,3 @@ async function main(args: string[]): Promise<void> {
     await fail(error);
   }
 }
-
-void main(process.argv.slice(2));

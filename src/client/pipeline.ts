@@ -65,7 +65,8 @@ export class Pipeline {
     this.waiting.push({ op, request, done, attempts: 0 });
     if (this.scheduled) return;
     this.scheduled = true;
-    queueMicrotask(() => {
+    // Not queueMicrotask, whose async hooks are slow to load and to run.
+    void Promise.resolve().then(() => {
       this.scheduled = false;
       this.pump();
     });

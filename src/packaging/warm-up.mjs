@@ -1,8 +1,7 @@
-// The first run leaves its compiled code behind, so let that be a client that does the everyday things.
+// The first run to end leaves its compiled code behind, so let that be a one-shot, whose start matters most.
 import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-
-const SCRIPT = 'create /a x\nset /a "y"\nget /a\nstat /a\nls /\nls -R /\ndelete /a\n';
 
 export async function warmUp() {
   const env = { SystemRoot: process.env.SystemRoot };
@@ -10,10 +9,9 @@ export async function warmUp() {
   for await (const line of createInterface(server.stdout)) {
     const address = /127\.0\.0\.1:\d+/.exec(line)?.[0];
     if (!address) continue;
-    const args = ['-server', address, '--format', 'modern', '--init', '-', 'ls', '/'];
-    spawnSync(process.execPath, ['bin/zksh.js', ...args], { env, input: SCRIPT });
+    spawnSync(process.execPath, ['bin/zksh.js', '-server', address, 'ls', '/'], { env });
     break;
   }
-  // Given the time, it would leave its own compiled code instead.
-  server.kill('SIGKILL');
+  server.kill();
+  await once(server, 'exit');
 }
