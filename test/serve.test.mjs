@@ -46,8 +46,8 @@ describe.concurrent('zksh serve', () => {
   test('answers the four-letter words, and tells nothing of the machine', async () => {
     const { port, args } = await startServing(['--memory', '--init', scratchFile('create /a')]);
     const client = startZksh(args);
-    client.type('create -e /e\nls -w /');
-    await client.sees(/\[a, e, zookeeper\]/);
+    client.type('create -e /e\nls /\nstat -w /');
+    await client.sees(/\[a, e, zookeeper\].*numChildren/s);
     const expected = {
       ruok: /^imok$/,
       isro: /^rw$/,

@@ -1,19 +1,20 @@
 import { digestId, type Identity, SUPER_SCHEME } from '../protocol/acl.ts';
 import { Code, causeOf, ZkError } from '../protocol/errors.ts';
-import { FrameSizeError, FrameSplitter } from '../protocol/frames.ts';
-import { connectReply, connectRequest, MAX_HANDSHAKE, NO_PASSWORD } from '../protocol/handshake.ts';
+import { FrameSizeError } from '../protocol/frames.ts';
+import { connectReply, connectRequest, NO_PASSWORD } from '../protocol/handshake.ts';
 import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
 import type { Link } from '../protocol/link.ts';
 import { MAX_REQUEST, type Op, opByCode, ops, Xid } from '../protocol/ops.ts';
 import { SUPER_USER } from '../protocol/permits.ts';
-import { Queue } from '../protocol/queue.ts';
 import { eventBody, SYNC_CONNECTED } from '../protocol/watches.ts';
 import { type Caller, withIdentity } from '../tree/permissions.ts';
 import { answerWord } from './four-letter-words.ts';
 import { handlers } from './handlers.ts';
+import { Inbox } from './inbox.ts';
 import type { Server } from './server.ts';
 import { MAX_TIMEOUT, MIN_TIMEOUT, type ServerSession } from './sessions.ts';
 import { Traffic } from './traffic.ts';
+import { refuseMalformedMulti } from './writes.ts';
 
 /** Who is at the other end, as the listener knows it. */
 export interface Peer {
@@ -31,8 +32,14 @@ const BACKLOG_LIMIT = 1024 * 1024;
 const INBOX_LIMIT = 8 * 1024 * 1024;
 const MAX_IDENTITIES = 256;
 
-/** With the object that holds it, which for a ping is most of the cost. */
-const weightOf = (chunk: Buffer): number => chunk.length + 256;
+/** A real server answers these outside its queue: with no zxid, and not at all if they are malformed. */
+const isLogin = (op: Op): boolean => op === ops.auth || op === ops.sasl;
+
+/** As Java writes an address: `::1` is `0:0:0:0:0:0:0:1`. */
+function inFull(address: string): string {
+  const [head, tail] = address.split('::').map((half) => half.split(':').filter(Boolean));
+  return tail ? [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail].join(':') : address;
+}
 
 /** The server's side of one link: the handshake, then requests in order. */
 export class Connection implements Caller {
@@ -40,13 +47,13 @@ export class Connection implements Caller {
   readonly peer: Peer;
   readonly traffic = new Traffic();
   readonly openedAt = Date.now();
+  /** For `cons`. It has no op while the handshake is all that was asked. */
+  readonly lastAnswer = { op: undefined as Op | undefined, xid: 0, zxid: 0n };
   identities: readonly Identity[];
   /** Undefined before the handshake and after the session has ended or moved. */
   held: ServerSession | undefined;
   private readonly link: Link;
-  private readonly splitter = new FrameSplitter(MAX_HANDSHAKE);
-  private readonly inbox = new Queue<Buffer>();
-  private inboxWeight = 0;
+  private readonly inbox = new Inbox();
   private readonly outbox = new Writer();
   /** No more requests are read, and the link ends once the outbox is sent. */
   private finished = false;
@@ -55,8 +62,8 @@ export class Connection implements Caller {
   constructor(server: Server, link: Link, peer: Peer) {
     this.server = server;
     this.link = link;
-    this.peer = peer;
-    this.identities = [{ scheme: 'ip', id: peer.address }];
+    this.peer = { ...peer, address: inFull(peer.address) };
+    this.identities = [{ scheme: 'ip', id: this.peer.address }];
     link.listen({
       data: (chunk) => this.receive(chunk),
       drained: () => this.resumeIfStalled(),
@@ -74,7 +81,7 @@ export class Connection implements Caller {
 
   /** The memory that this client's slowness takes. */
   get burden(): number {
-    return this.backlog + this.inboxWeight;
+    return this.backlog + this.inbox.weight;
   }
 
   notify(type: number, path: string, zxid: bigint): void {
@@ -121,28 +128,17 @@ export class Connection implements Caller {
     if (!this.stalled || this.backlog > BACKLOG_LIMIT) return;
     this.stalled = false;
     this.process();
-    if (this.inboxWeight <= INBOX_LIMIT) this.link.resume();
+    if (this.inbox.weight <= INBOX_LIMIT) this.link.resume();
   }
 
   private receive(chunk: Buffer): void {
     if (this.finished) return;
     this.inbox.push(chunk);
-    this.inboxWeight += weightOf(chunk);
     if (!this.stalled) this.process();
     else if (this.held) this.server.sessions.touch(this.held);
-    if (this.inboxWeight <= INBOX_LIMIT) return;
+    if (this.inbox.weight <= INBOX_LIMIT) return;
     this.link.pause();
     this.server.shedBacklog();
-  }
-
-  private nextFrame(): Reader | undefined {
-    for (;;) {
-      const frame = this.splitter.next();
-      const chunk = frame ? undefined : this.inbox.shift();
-      if (!chunk) return frame;
-      this.inboxWeight -= weightOf(chunk);
-      this.splitter.push(chunk);
-    }
   }
 
   private detach(): void {
@@ -167,7 +163,7 @@ export class Connection implements Caller {
           if (this.outbox.length > 8 * BACKLOG_LIMIT) this.server.shedBacklog();
           break;
         }
-        const frame = this.nextFrame();
+        const frame = this.inbox.nextFrame();
         if (!frame) break;
         this.traffic.asked();
         if (this.held) this.answer(frame);
@@ -213,7 +209,8 @@ export class Connection implements Caller {
     session.connection = this;
     session.timeout = timeout;
     this.held = session;
-    this.splitter.limit = MAX_REQUEST;
+    this.lastAnswer.zxid = this.server.tree.lastZxid;
+    this.inbox.allowFramesOf(MAX_REQUEST);
   }
 
   private answer(frame: Reader): void {
@@ -227,28 +224,43 @@ export class Connection implements Caller {
     }
     let reply: unknown;
     try {
-      reply = handler(this, op.request.read(frame) as never, xid);
+      reply = handler(this, this.decode(op, frame, xid) as never, xid);
     } catch (error) {
       this.refuse(op, xid, error);
       return;
     }
-    const mark = this.beginReply(xid, this.zxidFor(op), Code.Ok);
+    const mark = this.beginAnswer(op, xid, Code.Ok);
     op.reply.write(this.outbox, reply);
     this.endReply(mark);
   }
 
+  private decode(op: Op, frame: Reader, xid: number): unknown {
+    try {
+      return op.request.read(frame);
+    } catch (error) {
+      if (op === ops.multi) refuseMalformedMulti(this, xid);
+      throw error;
+    }
+  }
+
   private refuse(op: Op, xid: number, error: unknown): void {
+    if (error instanceof MalformedError && isLogin(op)) throw error;
     const unexpected = error instanceof MalformedError ? Code.MarshallingError : Code.SystemError;
     const code = error instanceof ZkError ? error.code : unexpected;
-    const mark = this.beginReply(xid, this.zxidFor(op), code);
+    const mark = this.beginAnswer(op, xid, code);
     // Clients ignore an error's body, so it can carry a cause such as a full disk to the tree's own shells.
     if (code === Code.SystemError && this.peer.local) this.outbox.string(causeOf(error));
     this.endReply(mark);
     if (op === ops.auth) this.finish();
   }
 
-  private zxidFor(op: Op): bigint {
-    return op === ops.auth || op === ops.sasl ? 0n : this.server.tree.lastZxid;
+  private beginAnswer(op: Op, xid: number, code: number): number {
+    if (isLogin(op)) return this.beginReply(xid, 0n, code);
+    const { lastAnswer } = this;
+    lastAnswer.op = op;
+    lastAnswer.zxid = this.server.tree.lastZxid;
+    if (xid >= 0) lastAnswer.xid = xid;
+    return this.beginReply(op === ops.ping ? Xid.ping : xid, lastAnswer.zxid, code);
   }
 
   private beginReply(xid: number, zxid: bigint, code: number): number {

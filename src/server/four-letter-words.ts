@@ -1,11 +1,25 @@
+import { type Op, ops } from '../protocol/ops.ts';
 import { hex } from '../protocol/stat.ts';
 import { COMPATIBLE_VERSION } from '../protocol/version.ts';
-import type { Connection } from './connection.ts';
+import { Watch } from '../protocol/watches.ts';
+import type { Connection, Peer } from './connection.ts';
 import type { Server } from './server.ts';
-import { MAX_TIMEOUT, MIN_TIMEOUT } from './sessions.ts';
+import { HANDSHAKE_WAIT_MS, MAX_TIMEOUT, MIN_TIMEOUT } from './sessions.ts';
 
 // Parsers expect a build date after the version. Ours is fixed, and tells nothing about the machine.
 const FULL_VERSION = `${COMPATIBLE_VERSION}, built on 1970-01-01 00:00 UTC`;
+
+const TICK = MIN_TIMEOUT / 2;
+
+// A real server keeps two tables of watches, and a persistent watch stands in both.
+const DATA_TABLE = Watch.any & ~Watch.child;
+const CHILD_TABLE = Watch.child | Watch.persistent;
+
+const watchesIn = (server: Server, table: number): { path: string; watcher: Connection }[] =>
+  [...server.watches].filter(({ kinds }) => kinds & table);
+
+/** As Java prints a double. */
+const decimal = (value: number): string => (Number.isInteger(value) ? value.toFixed(1) : String(value));
 
 const lines = (...list: (string | string[])[]): string => `${list.flat().join('\n')}\n`;
 
@@ -21,7 +35,7 @@ const nodeCount = (server: Server): number => server.tree.nodeCount + 1;
 function summary(server: Server): string[] {
   const { traffic } = server;
   return pairs(': ', {
-    'Latency min/avg/max': `${traffic.minLatency}/${traffic.averageLatency}/${traffic.maxLatency}`,
+    'Latency min/avg/max': `${traffic.minLatency}/${decimal(traffic.averageLatency)}/${traffic.maxLatency}`,
     Received: traffic.received,
     Sent: traffic.sent,
     Connections: server.connections.size,
@@ -32,18 +46,50 @@ function summary(server: Server): string[] {
   });
 }
 
-function describe({ peer, traffic, held, openedAt }: Connection, full: boolean): string {
+const OP_LABELS: [label: string, ...Op[]][] = [
+  ['ADDW', ops.addWatch],
+  ['CHKW', ops.checkWatches],
+  ['CREA', ops.create, ops.create2, ops.createContainer, ops.createTtl],
+  ['DELE', ops.delete],
+  ['EXIS', ops.exists],
+  ['GETA', ops.getAcl],
+  ['GETACN', ops.getAllChildrenNumber],
+  ['GETC', ops.getChildren, ops.getChildren2],
+  ['GETD', ops.getData],
+  ['GETE', ops.getEphemerals],
+  ['HOMI', ops.whoAmI],
+  ['MLTR', ops.multiRead],
+  ['MULT', ops.multi],
+  ['PING', ops.ping],
+  ['REMW', ops.removeWatches],
+  ['SETA', ops.setAcl],
+  ['SETD', ops.setData],
+  ['SETW', ops.setWatches],
+  ['STW2', ops.setWatches2],
+  ['SYNC', ops.sync],
+];
+
+const labelOf = (op: Op | undefined): string =>
+  op ? (OP_LABELS.find((row) => row.includes(op))?.[0] ?? 'NA') : 'SESS';
+
+const socketOf = ({ address, port }: Peer): string => `/${address.includes(':') ? `[${address}]` : address}:${port}`;
+
+function describe({ peer, traffic, held, openedAt, lastAnswer }: Connection, full: boolean): string {
   const counts = { queued: traffic.waiting, recved: traffic.received, sent: traffic.sent };
   const session = held && {
     sid: hex(held.id),
+    lop: labelOf(lastAnswer.op),
     est: openedAt,
     to: held.timeout,
+    lcxid: hex(BigInt(lastAnswer.xid)),
+    lzxid: hex(lastAnswer.zxid),
+    lresp: traffic.lastAnsweredAt,
+    llat: traffic.lastLatency,
     minlat: traffic.minLatency,
-    avglat: Math.round(traffic.averageLatency),
+    avglat: Math.floor(traffic.averageLatency),
     maxlat: traffic.maxLatency,
   };
-  const host = peer.address.includes(':') ? `[${peer.address}]` : peer.address;
-  return ` /${host}:${peer.port}[${held ? 1 : 0}](${pairs('=', { ...counts, ...(full && session) }).join(',')})`;
+  return ` ${socketOf(peer)}[${held ? 1 : 0}](${pairs('=', { ...counts, ...(full && session) }).join(',')})`;
 }
 
 const clients = (server: Server, full: boolean): string[] =>
@@ -57,7 +103,7 @@ function monitor(server: Server): string {
     pairs('\t', {
       zk_version: FULL_VERSION,
       zk_server_state: 'standalone',
-      zk_avg_latency: traffic.averageLatency,
+      zk_avg_latency: decimal(traffic.averageLatency),
       zk_max_latency: traffic.maxLatency,
       zk_min_latency: traffic.minLatency,
       zk_packets_received: traffic.received,
@@ -65,8 +111,8 @@ function monitor(server: Server): string {
       zk_num_alive_connections: server.connections.size,
       zk_outstanding_requests: outstanding(server),
       zk_znode_count: nodeCount(server),
-      zk_watch_count: [...server.watches].length,
-      zk_ephemerals_count: tree.owners().reduce((sum, owner) => sum + tree.ephemeralsOf(owner).length, 0),
+      zk_watch_count: watchesIn(server, DATA_TABLE).length + watchesIn(server, CHILD_TABLE).length,
+      zk_ephemerals_count: tree.ephemerals.owners().reduce((sum, owner) => sum + tree.ephemerals.of(owner).length, 0),
       zk_approximate_data_size: dataSize,
       zk_global_sessions: server.sessions.all().length,
       zk_uptime: Date.now() - server.startedAt,
@@ -75,7 +121,7 @@ function monitor(server: Server): string {
 }
 
 function watchSummary(server: Server): string {
-  const watches = [...server.watches];
+  const watches = watchesIn(server, DATA_TABLE);
   const distinct = (key: 'watcher' | 'path'): number => new Set(watches.map((watch) => watch[key])).size;
   return lines(
     `${distinct('watcher')} connections watching ${distinct('path')} paths`,
@@ -83,19 +129,46 @@ function watchSummary(server: Server): string {
   );
 }
 
-function dump(server: Server): string {
-  const sessions = server.sessions.all();
-  const owners = server.tree.owners();
+/** As Java prints a date. */
+function javaDate(time: number): string {
+  const [weekday, day, month, year, clock] = new Date(time).toUTCString().split(/,? /);
+  return `${weekday} ${month} ${day} ${clock} UTC ${year}`;
+}
+
+/** Entries grouped by the tick at which they run out, as a real server keeps them. */
+function expirySets(title: string, entries: [timeLeft: number, line: string][]): string[] {
+  const now = Date.now();
+  const sets = new Map<number, string[]>();
+  for (const [timeLeft, line] of entries.toSorted(([a], [b]) => a - b)) {
+    const time = Math.ceil((now + timeLeft) / TICK) * TICK;
+    const set = sets.get(time) ?? [];
+    set.push(`\t${line}`);
+    sets.set(time, set);
+  }
+  return [
+    `${title} Sets (${sets.size})/(${entries.length}):`,
+    ...[...sets].flatMap(([time, set]) => [`${set.length} expire at ${javaDate(time)}:`, ...set]),
+  ];
+}
+
+function dump({ sessions, connections, tree: { ephemerals } }: Server): string {
+  const owners = ephemerals.owners();
   return lines(
     'SessionTracker dump:',
-    `Global Sessions(${sessions.length}):`,
-    sessions.map(({ id, timeout }) => `${hex(id)}\t${timeout}ms`),
+    expirySets(
+      'Session',
+      sessions.all().map((session) => [sessions.timeLeft(session), hex(session.id)]),
+    ),
     'ephemeral nodes dump:',
     `Sessions with Ephemerals (${owners.length}):`,
-    owners.flatMap((owner) => [`${hex(owner)}:`, ...server.tree.ephemeralsOf(owner).map((path) => `\t${path}`)]),
+    owners.flatMap((owner) => [`${hex(owner)}:`, ...ephemerals.of(owner).map((path) => `\t${path}`)]),
     'Connections dump:',
-    [...server.connections].map(
-      ({ peer, session }) => `\tip: /${peer.address}:${peer.port} sessionId: ${hex(session)}`,
+    expirySets(
+      'Connections',
+      [...connections].map(({ peer, held, session, openedAt }) => [
+        held ? sessions.timeLeft(held) : openedAt + HANDSHAKE_WAIT_MS - Date.now(),
+        `ip: ${socketOf(peer)} sessionId: ${hex(session)}`,
+      ]),
     ),
   );
 }
@@ -113,10 +186,11 @@ const words: Record<string, (server: Server) => string> = {
       pairs('=', {
         clientPort: server.port,
         secureClientPort: -1,
-        tickTime: MIN_TIMEOUT / 2,
+        tickTime: TICK,
         maxClientCnxns: 0,
         minSessionTimeout: MIN_TIMEOUT,
         maxSessionTimeout: MAX_TIMEOUT,
+        clientPortListenBacklog: -1,
         serverId: 0,
       }),
     ),

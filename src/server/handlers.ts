@@ -1,15 +1,15 @@
 import { Perm } from '../protocol/acl.ts';
-import { Code, ZkError } from '../protocol/errors.ts';
-import { type Call, isCreate, type Op, type Outcome, ops, stepsOf } from '../protocol/ops.ts';
+import { Code } from '../protocol/errors.ts';
+import { type Call, type Op, type Outcome, ops } from '../protocol/ops.ts';
 import { maskDigests, permits } from '../protocol/permits.ts';
 import type { Stat } from '../protocol/stat.ts';
 import { EventType, kindOfWatchMode, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
 import { lifetimeOf, ttlOf } from '../tree/owner.ts';
 import { demand } from '../tree/permissions.ts';
-import { prepare } from '../tree/prepare.ts';
-import { type ChangeOf, isFailed } from '../tree/txn.ts';
+import { refuse } from '../tree/refuse.ts';
 import type { Znode } from '../tree/znode.ts';
 import type { Connection } from './connection.ts';
+import { writeMulti, writeOne } from './writes.ts';
 
 /** Room for 128 full-size values; a real server has no limit. */
 const MAX_MULTI_READ_REPLY = 136 * 1024 * 1024;
@@ -20,10 +20,6 @@ const on = <Request, Reply>(op: Op<Request, Reply>, handler: Handler<Request, No
   op,
   handler,
 ];
-
-const refuse = (code: number): never => {
-  throw new ZkError(code);
-};
 
 function readable(client: Connection, path: string, perms: number = Perm.read): Znode {
   const node = client.server.tree.find(path) ?? refuse(Code.NoNode);
@@ -36,29 +32,6 @@ function watched(client: Connection, { path, watch }: { path: string; watch: boo
   if (watch) client.server.watches.add(path, client, kind);
   return node;
 }
-
-/** Logs and applies a write, whether it passes or fails, and returns how each of its steps came out. */
-function write(client: Connection, request: Call, xid: number): Outcome[] {
-  const change = prepare(client.server.tree, client, request);
-  const stats: (Stat | undefined)[] = [];
-  client.server.commit(client.session, xid, change, (node) => stats.push(node?.stat()));
-  const steps = change.type === 'multi' ? change.changes : [change];
-  if (isFailed(change)) return steps.map((step) => ({ code: step.type === 'error' ? step.code : Code.Ok }));
-  return stepsOf(request).map(({ op }, i) => {
-    const step = steps[i] as ChangeOf<'create'>;
-    const answersWithStat = isCreate(op) && (op !== ops.create || step.lifetime === 'container');
-    return { code: Code.Ok, op: answersWithStat ? ops.create2 : op, reply: { path: step.path, stat: stats[i] } };
-  });
-}
-
-const singleWrite = (op: Op): [Op, Handler] =>
-  on(op, (client, request, xid) => {
-    const [{ code, reply }] = write(client, { op, request: request as object }, xid);
-    return code === Code.Ok ? reply : refuse(code);
-  });
-
-const fitsMulti = ({ op }: Call): boolean =>
-  isCreate(op) || op === ops.delete || op === ops.setData || op === ops.check;
 
 function multiRead(client: Connection, calls: readonly Call[]): Outcome[] {
   let size = 0;
@@ -108,13 +81,9 @@ export const handlers = new Map<Op, Handler>([
     ops.setData,
     ops.setAcl,
     ops.reconfig,
-  ].map(singleWrite),
+  ].map((op: Op) => on(op, (client, request, xid) => writeOne(client, { op, request: request as object }, xid))),
 
-  on(ops.multi, (client, request, xid) => ({
-    outcomes: request.calls.every(fitsMulti)
-      ? write(client, { op: ops.multi, request }, xid)
-      : refuse(Code.MarshallingError),
-  })),
+  on(ops.multi, (client, { calls }, xid) => ({ outcomes: writeMulti(client, calls, xid) })),
 
   on(ops.multiRead, (client, { calls }) => ({ outcomes: multiRead(client, calls) })),
 
@@ -148,7 +117,8 @@ export const handlers = new Map<Op, Handler>([
 
   on(ops.getAllChildrenNumber, (client, { path }) => {
     readable(client, path);
-    let count = -1;
+    // Asked about the empty path, a real server counts the root too.
+    let count = path === '' ? 0 : -1;
     for (const _ of client.server.tree.nodes(path)) count++;
     return { count };
   }),
@@ -161,7 +131,7 @@ export const handlers = new Map<Op, Handler>([
 
   on(ops.getEphemerals, (client, { prefix }) => {
     const start = prefix.trim().length > 1 ? prefix : prefix.trim();
-    return { paths: client.server.tree.ephemeralsOf(client.session).filter((path) => path.startsWith(start)) };
+    return { paths: client.server.tree.ephemerals.of(client.session).filter((path) => path.startsWith(start)) };
   }),
 
   on(ops.whoAmI, ({ identities }) => ({

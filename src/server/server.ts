@@ -7,7 +7,7 @@ import { type Journal, JournalFullError } from '../tree/journal.ts';
 import type { Change } from '../tree/txn.ts';
 import type { Znode } from '../tree/znode.ts';
 import { Connection, type Peer } from './connection.ts';
-import { type ServerSession, SessionTracker } from './sessions.ts';
+import { HANDSHAKE_WAIT_MS, type ServerSession, SessionTracker } from './sessions.ts';
 import { Traffic } from './traffic.ts';
 
 export interface ServerOptions {
@@ -19,7 +19,6 @@ export interface ServerOptions {
 }
 
 const SWEEP_MS = 250;
-const HANDSHAKE_WAIT_MS = 10_000;
 const MAX_CONNECTIONS = 2048;
 /** Past this many unread bytes over all clients, the one furthest behind is dropped. */
 const MAX_TOTAL_BACKLOG = 192 * 1024 * 1024;
@@ -88,7 +87,7 @@ export class Server {
   endSession(session: ServerSession, cxid = 0): void {
     try {
       if (this.tree.sessions.has(session.id)) {
-        this.record(session.id, cxid, { type: 'closeSession', paths: this.tree.ephemeralsOf(session.id) });
+        this.record(session.id, cxid, { type: 'closeSession', paths: this.tree.ephemerals.of(session.id) });
       }
       this.sessions.forget(session);
     } finally {

@@ -4,6 +4,9 @@ import type { Connection } from './connection.ts';
 export const MIN_TIMEOUT = 4000;
 export const MAX_TIMEOUT = 40000;
 
+/** How long a client on the network has to ask for a session. */
+export const HANDSHAKE_WAIT_MS = 10_000;
+
 /** How long after a restart a shell on this machine has to resume its session. */
 const LOCAL_GRACE_MS = 2500;
 
@@ -60,6 +63,10 @@ export class SessionTracker {
 
   touch(session: ServerSession): void {
     session.deadline = this.elapsed() + session.timeout;
+  }
+
+  timeLeft(session: ServerSession): number {
+    return session.deadline - this.elapsed();
   }
 
   forget(session: ServerSession): void {

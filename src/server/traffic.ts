@@ -8,6 +8,8 @@ export class Traffic {
   queued = 0;
   minLatency = 0;
   maxLatency = 0;
+  lastLatency = 0;
+  lastAnsweredAt = 0;
   private totalLatency = 0;
   private waitingSince = 0;
 
@@ -21,7 +23,9 @@ export class Traffic {
 
   /** Replies leave together, so each is counted with the wait of the oldest. */
   answered(total: Traffic): void {
-    const latency = Math.max(0, Date.now() - this.waitingSince);
+    const now = Date.now();
+    const latency = Math.max(0, now - this.waitingSince);
+    if (this.waiting > 0) this.lastAnsweredAt = now;
     for (const each of [this, total]) each.add(this.waiting, this.queued, latency);
     this.waiting = 0;
     this.queued = 0;
@@ -32,6 +36,7 @@ export class Traffic {
     if (requests === 0) return;
     this.minLatency = this.received === 0 ? latency : Math.min(this.minLatency, latency);
     this.maxLatency = Math.max(this.maxLatency, latency);
+    this.lastLatency = latency;
     this.received += requests;
     this.totalLatency += latency * requests;
   }

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { parentOf } from '../protocol/paths.ts';
 import { hex } from '../protocol/stat.ts';
 import { DataTree } from '../tree/data-tree.ts';
-import { type Change, isFailed, type Txn } from '../tree/txn.ts';
+import { type Change, isFailed, stepsIn, type Txn } from '../tree/txn.ts';
 import { type DataFile, isEpochStart, listFiles, replay, txnsAfter, VERSION_FOLDER, zxidInName } from './data-files.ts';
 import { StorageError } from './errors.ts';
 import { type Gap, isGap, readHistory } from './log-history.ts';
@@ -145,8 +145,7 @@ export class Archive {
     const limit = this.snapshots.find(({ zxid }) => zxid > snapshot.zxid)?.zxid;
     for (const txn of this.unbrokenAfter(snapshot)) {
       if (limit !== undefined && txn.zxid > limit) break;
-      const steps = txn.change.type === 'multi' ? txn.change.changes : [txn.change];
-      for (const change of isFailed(txn.change) ? [] : steps) {
+      for (const change of isFailed(txn.change) ? [] : stepsIn(txn.change)) {
         if (txn.zxid > settled && !fits(tree, change)) settled = txn.zxid;
         tree.apply({ ...txn, change });
       }

@@ -109,6 +109,6 @@ export function replay(
     if (limit === undefined || next.value.zxid <= limit) tree.apply(next.value);
     next = limit !== undefined && next.value.zxid >= limit ? txns.return(undefined) : txns.next();
   }
-  for (const owner of tree.owners()) if (!tree.sessions.has(owner)) tree.endSession(owner, tree.lastZxid);
+  for (const owner of tree.ephemerals.owners()) if (!tree.sessions.has(owner)) tree.endSession(owner, tree.lastZxid);
   return next.value;
 }

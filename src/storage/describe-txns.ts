@@ -2,7 +2,7 @@ import { formatAcl } from '../protocol/acl.ts';
 import { codeName } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { maskDigests } from '../protocol/permits.ts';
-import { type Change, isFailed, type Txn } from '../tree/txn.ts';
+import { type Change, isFailed, stepsIn, type Txn } from '../tree/txn.ts';
 import { describeGap } from './data-files.ts';
 import { type Gap, isGap } from './log-history.ts';
 
@@ -53,7 +53,7 @@ export function* describeTxns(history: Iterable<Txn | Gap>, limit?: bigint): Gen
     const { zxid, time, session, change } = item;
     lastTime = time;
     if (limit !== undefined && zxid > limit) return;
-    let changes = change.type === 'multi' ? change.changes : [change];
+    let changes = stepsIn(change);
     if (isFailed(change)) changes = changes.filter(isFailed).slice(0, 1);
     const steps = changes.map(describe);
     if (change.type === 'closeSession') {

@@ -1,10 +1,10 @@
 import { type Acl, isOpen, OPEN_ACL, Perm } from '../protocol/acl.ts';
-import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
 import { CONFIG_NODE, childOf, nameOf, parentOf, QUOTA_ROOT, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { EventType } from '../protocol/watches.ts';
+import { Ephemerals } from './ephemerals.ts';
 import { lifetimeOf, ownerFor, ttlOf } from './owner.ts';
 import { Quotas } from './quotas.ts';
-import { type Change, type ChangeOf, isFailed, type Txn } from './txn.ts';
+import { type Change, type ChangeOf, isFailed, stepsIn, type Txn } from './txn.ts';
 import { Znode } from './znode.ts';
 
 /** Hears of each change as it is applied. `acl` decides who may be told. */
@@ -20,11 +20,11 @@ export class DataTree {
   readonly root: Znode;
   /** Each live session's timeout. */
   readonly sessions = new Map<bigint, number>();
+  readonly ephemerals = new Ephemerals();
   readonly quotas = new Quotas(this);
   lastZxid = 0n;
   nodeCount = 1;
   onChange: ChangeListener = () => {};
-  private readonly ephemerals = new Map<bigint, Set<string>>();
   /** Containers and TTL nodes. */
   private readonly reapable = new Map<string, Znode>();
   private readonly sharedAcls = new Map<string, Acl>();
@@ -79,13 +79,6 @@ export class DataTree {
     }
   }
 
-  ephemeralsOf(session: bigint): string[] {
-    const paths = [...(this.ephemerals.get(session) ?? [])];
-    // A real server hands out a tightly sized copy of its set.
-    const stored = hashOrder(paths, tableSize(16, paths.length), stringHash);
-    return hashOrder(stored, 2 ** Math.ceil(Math.log2(Math.floor(paths.length / 0.75 + 1))), stringHash);
-  }
-
   /** Childless containers that have had a child, and childless TTL nodes whose time is up. */
   dueForReaping(now: number): string[] {
     const due: string[] = [];
@@ -102,18 +95,15 @@ export class DataTree {
     parent.attach(nameOf(path), node);
     this.nodeCount++;
     const lifetime = lifetimeOf(node.owner);
-    if (lifetime === 'ephemeral') {
-      this.ephemerals.set(node.owner, (this.ephemerals.get(node.owner) ?? new Set<string>()).add(path));
-    } else if (lifetime !== 'persistent') {
-      this.reapable.set(path, node);
-    }
+    if (lifetime === 'ephemeral') this.ephemerals.add(node.owner, path);
+    else if (lifetime !== 'persistent') this.reapable.set(path, node);
   }
 
   /** `applied` is told of each step while the tree still shows that step's result. */
   apply(txn: Txn, applied?: (node: Znode | undefined) => void): void {
     const { change } = txn;
     if (!isFailed(change)) {
-      for (const step of change.type === 'multi' ? change.changes : [change]) {
+      for (const step of stepsIn(change)) {
         const node = this.applyStep(step, txn);
         applied?.(node);
       }
@@ -124,13 +114,9 @@ export class DataTree {
   /** Forgets a session and deletes its ephemerals. */
   endSession(session: bigint, zxid: bigint, listed: readonly string[] = []): void {
     for (const path of listed) this.remove(path, zxid);
-    for (const path of this.ephemeralsOf(session)) this.remove(path, zxid);
+    for (const path of this.ephemerals.of(session)) this.remove(path, zxid);
+    this.ephemerals.forget(session);
     this.sessions.delete(session);
-  }
-
-  /** Sessions that own ephemerals. */
-  owners(): bigint[] {
-    return [...this.ephemerals.keys()];
   }
 
   private applyStep(change: Change, txn: Txn): Znode | undefined {
@@ -221,8 +207,7 @@ export class DataTree {
     this.nodeCount--;
     if (node.owner === 0n) return;
     this.reapable.delete(path);
-    const owned = this.ephemerals.get(node.owner);
-    if (owned?.delete(path) && owned.size === 0) this.ephemerals.delete(node.owner);
+    this.ephemerals.remove(node.owner, path);
   }
 
   /** Most trees use a few ACLs many times over, so equal ones are kept once. */

@@ -17,8 +17,9 @@ import {
 } from '../protocol/ops.ts';
 import { CONFIG_NODE, parentOf, pathFault, QUOTA_ROOT, SYSTEM_ROOT } from '../protocol/paths.ts';
 import type { DataTree } from './data-tree.ts';
-import { lifetimeOf, ownerFor } from './owner.ts';
+import { lifetimeOf } from './owner.ts';
 import { type Caller, demand, resolveAcl } from './permissions.ts';
+import { refuse } from './refuse.ts';
 import type { Change, Lifetime } from './txn.ts';
 
 /** What the checks need to know of a node. */
@@ -33,10 +34,6 @@ interface Facts {
 }
 
 const BUILT_IN = new Set(['/', SYSTEM_ROOT, QUOTA_ROOT, CONFIG_NODE]);
-
-const refuse = (code: number): never => {
-  throw new ZkError(code);
-};
 
 /**
  * Turns a write request into the change that it makes, or into an error: a refusal takes a zxid too.
@@ -95,21 +92,13 @@ class Draft {
     if (lifetimeOf(parent.owner) === 'ephemeral') refuse(Code.NoChildrenForEphemerals);
     const dataLength = data?.length ?? 0;
     this.tree.quotas.check(path, 1, dataLength);
-    const lifetime = this.lifetime(op, flags);
     const parentCounter = (parent.counter + 1) | 0;
     if (this.pending) {
-      const owner = ownerFor(lifetime, this.caller.session, ttl);
+      const owner = isEphemeral(flags) ? this.caller.session : 0n;
       this.revise(parentPath, parent, { counter: parentCounter, numChildren: parent.numChildren + 1 });
       this.pending.set(path, { acl, version: 0, aversion: 0, counter: 0, owner, numChildren: 0, dataLength });
     }
-    return { type: 'create', path, data, acl, lifetime, ttl, parentCounter };
-  }
-
-  /** The container flag counts only with its own opcode, or inside a multi. */
-  private lifetime(op: Op, flags: number): Lifetime {
-    if (op === ops.createTtl) return 'ttl';
-    if (op === ops.createContainer || (this.pending && flags === CreateMode.container)) return 'container';
-    return isEphemeral(flags) ? 'ephemeral' : 'persistent';
+    return { type: 'create', path, data, acl, lifetime: lifetimeFor(op, flags), ttl, parentCounter };
   }
 
   private delete({ path, version }: RequestOf<typeof ops.delete>): Change {
@@ -159,6 +148,13 @@ class Draft {
     const { acl, version, aversion, counter, owner, numChildren, dataLength } = node;
     this.pending.set(path, { acl, version, aversion, counter, owner, numChildren, dataLength, ...changes });
   }
+}
+
+/** The container flag counts only with its own opcode. */
+function lifetimeFor(op: Op, flags: number): Lifetime {
+  if (op === ops.createTtl) return 'ttl';
+  if (op === ops.createContainer) return 'container';
+  return isEphemeral(flags) ? 'ephemeral' : 'persistent';
 }
 
 const valid = (path: string): string => (pathFault(path) ? refuse(Code.BadArguments) : path);

@@ -31,9 +31,9 @@ export class Quotas {
     const subject = this.nearest(path);
     if (!subject) return;
     const { countHardLimit = -1n, byteHardLimit = -1n } = this.read(limitsPath(subject));
-    const { count, bytes } = this.read(usagePath(subject));
-    const exceeds = (limit: bigint, used: bigint | undefined, added: number): boolean =>
-      added !== 0 && limit >= 0n && used !== undefined && used + BigInt(added) > limit;
+    const { count = -1n, bytes = -1n } = this.read(usagePath(subject));
+    const exceeds = (limit: bigint, used: bigint, added: number): boolean =>
+      added !== 0 && limit >= 0n && used + BigInt(added) > limit;
     if (exceeds(countHardLimit, count, addedNodes) || exceeds(byteHardLimit, bytes, addedBytes)) {
       throw new ZkError(Code.QuotaExceeded, path);
     }
@@ -48,8 +48,8 @@ export class Quotas {
     }
     const subject = this.nearest(path);
     if (!subject) return;
-    const { count = -1n, bytes = -1n } = this.read(usagePath(subject));
-    this.writeUsage(subject, { count: count + BigInt(addedNodes), bytes: bytes + BigInt(addedBytes) });
+    const { count = -1n, bytes = -1n, ...others } = this.read(usagePath(subject));
+    this.writeUsage(subject, { ...others, count: count + BigInt(addedNodes), bytes: bytes + BigInt(addedBytes) });
   }
 
   /** Finds the quotas of a tree that was loaded rather than built. */

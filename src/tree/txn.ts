@@ -35,6 +35,9 @@ export interface Txn {
   change: Change;
 }
 
+/** The steps of a multi, or the change itself. */
+export const stepsIn = (change: Change): readonly Change[] => (change.type === 'multi' ? change.changes : [change]);
+
 /** A multi that holds an error changed nothing. */
 export const isFailed = (change: Change): boolean =>
   change.type === 'error' || (change.type === 'multi' && change.changes.some(isFailed));

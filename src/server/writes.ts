@@ -1,0 +1,49 @@
+import { Code } from '../protocol/errors.ts';
+import { type Call, CreateMode, type CreateRequest, isCreate, type Outcome, ops, stepsOf } from '../protocol/ops.ts';
+import type { Stat } from '../protocol/stat.ts';
+import { prepare } from '../tree/prepare.ts';
+import { refuse } from '../tree/refuse.ts';
+import { type ChangeOf, isFailed, stepsIn } from '../tree/txn.ts';
+import type { Connection } from './connection.ts';
+
+/** Logs and applies a write, whether it passes or fails, and returns how each of its steps came out. */
+function write(client: Connection, request: Call, xid: number): Outcome[] {
+  const change = prepare(client.server.tree, client, request);
+  const stats: (Stat | undefined)[] = [];
+  client.server.commit(client.session, xid, change, (node) => stats.push(node?.stat()));
+  const steps = stepsIn(change);
+  if (isFailed(change)) return steps.map((step) => ({ code: step.type === 'error' ? step.code : Code.Ok }));
+  return stepsOf(request).map(({ op }, i) => ({
+    code: Code.Ok,
+    op: isCreate(op) && op !== ops.create ? ops.create2 : op,
+    reply: { path: (steps[i] as ChangeOf<'create'>).path, stat: stats[i] },
+  }));
+}
+
+/** Returns the reply, or throws the refusal. */
+export function writeOne(client: Connection, request: Call, xid: number): unknown {
+  const [{ code, reply }] = write(client, request, xid);
+  return code === Code.Ok ? reply : refuse(code);
+}
+
+/** Unlike any other write that cannot be understood, a multi takes a zxid. */
+export function refuseMalformedMulti(client: Connection, xid: number): never {
+  client.server.commit(client.session, xid, { type: 'error', code: Code.MarshallingError });
+  return refuse(Code.MarshallingError);
+}
+
+/** A call as a step of a multi, where a create's mode outranks its opcode. Undefined if it cannot be one. */
+function asStep(call: Call): Call | undefined {
+  const { op, request } = call;
+  if (!isCreate(op)) return op === ops.delete || op === ops.setData || op === ops.check ? call : undefined;
+  const { flags } = request as CreateRequest;
+  if (flags === CreateMode.container) return { op: ops.createContainer, request };
+  const isPlain = flags >= CreateMode.persistent && flags < CreateMode.container;
+  if (op === ops.createTtl) return isPlain ? { op: ops.create, request } : call;
+  return isPlain ? call : undefined;
+}
+
+export function writeMulti(client: Connection, calls: readonly Call[], xid: number): Outcome[] {
+  const steps = calls.map((call) => asStep(call) ?? refuseMalformedMulti(client, xid));
+  return write(client, { op: ops.multi, request: { calls: steps } }, xid);
+}

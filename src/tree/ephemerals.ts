@@ -1,0 +1,34 @@
+import { hashOrder, stringHash, tableSize } from '../protocol/hash-order.ts';
+
+/** Which nodes each session owns. */
+export class Ephemerals {
+  private readonly bySession = new Map<bigint, { paths: Set<string>; mostPaths: number }>();
+
+  /** Sessions that own an ephemeral, or once did. */
+  owners(): bigint[] {
+    return [...this.bySession.keys()];
+  }
+
+  /** In a real server's order. */
+  of(session: bigint): string[] {
+    const owned = this.bySession.get(session);
+    if (!owned) return [];
+    const stored = hashOrder([...owned.paths], tableSize(16, owned.mostPaths), stringHash);
+    // It hands out a tightly sized copy of its set.
+    return hashOrder(stored, 2 ** Math.ceil(Math.log2(Math.floor(stored.length / 0.75 + 1))), stringHash);
+  }
+
+  add(session: bigint, path: string): void {
+    const owned = this.bySession.get(session) ?? { paths: new Set<string>(), mostPaths: 0 };
+    owned.mostPaths = Math.max(owned.mostPaths, owned.paths.add(path).size);
+    this.bySession.set(session, owned);
+  }
+
+  remove(session: bigint, path: string): void {
+    this.bySession.get(session)?.paths.delete(path);
+  }
+
+  forget(session: bigint): void {
+    this.bySession.delete(session);
+  }
+}
