@@ -2,6 +2,7 @@ import { type Acl, isOpen, OPEN_ACL, Perm } from '../protocol/acl.ts';
 import { CONFIG_NODE, childOf, nameOf, parentOf, QUOTA_ROOT, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { EventType } from '../protocol/watches.ts';
 import { Ephemerals } from './ephemerals.ts';
+import { Finder } from './finder.ts';
 import { lifetimeOf, ownerFor, ttlOf } from './owner.ts';
 import { Quotas } from './quotas.ts';
 import { type Change, type ChangeOf, isFailed, stepsIn, type Txn } from './txn.ts';
@@ -25,12 +26,14 @@ export class DataTree {
   lastZxid = 0n;
   nodeCount = 1;
   onChange: ChangeListener = () => {};
+  private readonly finder: Finder;
   /** Containers and TTL nodes. */
   private readonly reapable = new Map<string, Znode>();
   private readonly sharedAcls = new Map<string, Acl>();
 
   constructor(root: Znode) {
     this.root = root;
+    this.finder = new Finder(root);
   }
 
   /** The tree of a server that has just been installed. */
@@ -48,15 +51,7 @@ export class DataTree {
 
   /** As on a real server, the empty path is the root and any other malformed path is simply absent. */
   find(path: string): Znode | undefined {
-    if (path === '/' || path === '') return this.root;
-    let node = path[0] === '/' ? this.root : undefined;
-    for (let start = 1; node; ) {
-      const slash = path.indexOf('/', start);
-      if (slash === -1) return node.children?.get(path.slice(start));
-      node = node.children?.get(path.slice(start, slash));
-      start = slash + 1;
-    }
-    return undefined;
+    return this.finder.find(path);
   }
 
   /** The subtree at `path`, parents first. */
@@ -198,6 +193,7 @@ export class DataTree {
     if (node.numChildren > 0) for (const [below, each] of this.nodes(path)) this.unindex(below, each);
     else this.unindex(path, node);
     parent.detach(name);
+    this.finder.forgetBelow(parentPath);
     this.quotas.record(path, -1, -node.dataLength);
     this.onChange(EventType.NodeDeleted, path, node.acl, zxid);
     this.onChange(EventType.NodeChildrenChanged, parentPath, parent.acl, zxid);

@@ -21,6 +21,8 @@ interface Nodes {
 export class Quotas {
   private readonly tree: Nodes;
   private readonly subjects = new Set<string>();
+  /** No longer path can be a subject, which spares a deep node the search through most of its ancestors. */
+  private longestSubject = 0;
 
   constructor(tree: Nodes) {
     this.tree = tree;
@@ -43,7 +45,7 @@ export class Quotas {
   record(path: string, addedNodes: number, addedBytes: number): void {
     if (addedNodes !== 0 && isWithin(path, QUOTA_ROOT)) {
       const subject = quotaSubject(parentOf(path));
-      if (nameOf(path) === LIMITS_NAME) this.subjects[addedNodes > 0 ? 'add' : 'delete'](subject);
+      if (nameOf(path) === LIMITS_NAME) this.setLimited(subject, addedNodes > 0);
       if (nameOf(path) === USAGE_NAME) this.recount(subject);
     }
     const subject = this.nearest(path);
@@ -55,15 +57,21 @@ export class Quotas {
   /** Finds the quotas of a tree that was loaded rather than built. */
   rebuild(): void {
     for (const [path] of this.tree.nodes(QUOTA_ROOT)) {
-      if (nameOf(path) === LIMITS_NAME) this.subjects.add(quotaSubject(parentOf(path)));
+      if (nameOf(path) === LIMITS_NAME) this.setLimited(quotaSubject(parentOf(path)), true);
     }
     for (const subject of this.subjects) this.recount(subject);
+  }
+
+  private setLimited(subject: string, isLimited: boolean): void {
+    this.subjects[isLimited ? 'add' : 'delete'](subject);
+    this.longestSubject = Math.max(this.longestSubject, subject.length);
   }
 
   /** A quota on the root has no effect. */
   private nearest(path: string): string | undefined {
     if (this.subjects.size === 0) return undefined;
-    for (let at = path; at !== '/'; at = parentOf(at)) if (this.subjects.has(at)) return at;
+    const deepest = path.length > this.longestSubject ? parentOf(path.slice(0, this.longestSubject + 1)) : path;
+    for (let at = deepest; at !== '/'; at = parentOf(at)) if (this.subjects.has(at)) return at;
     return undefined;
   }
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { OPEN_ACL } from '../../src/protocol/acl.ts';
 import { call, ops } from '../../src/protocol/ops.ts';
 import { parentOf } from '../../src/protocol/paths.ts';
 import { DataTree } from '../../src/tree/data-tree.ts';
@@ -59,5 +60,24 @@ test('a multi decides as its steps would one by one', () => {
       }
     }),
     seeded(300),
+  );
+});
+
+test('long paths are found whatever was looked up, deleted or made again before', () => {
+  const name = fc.constantFrom('a', 'a'.repeat(130), 'a'.repeat(131), 'b'.repeat(300), '');
+  const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => `/${names.join('/')}`);
+  const action = fc.tuple(fc.constantFrom('create', 'create', 'delete', 'find'), path);
+  fc.assert(
+    fc.property(fc.array(action, { maxLength: 300, size: 'max' }), (actions) => {
+      const tree = DataTree.fresh();
+      for (const [type, path] of actions) {
+        const request = { path, data: null, acl: OPEN_ACL, flags: 0 };
+        if (type === 'create') tree.apply(nextTxn(tree, call(ops.create, request)));
+        // Unchecked, as in a replay, so that a whole subtree can go at once.
+        if (type === 'delete') tree.apply({ zxid: tree.lastZxid + 1n, change: { type, path } });
+        expect(tree.find(path)).toBe(new Map(tree.nodes()).get(path));
+      }
+    }),
+    seeded(100),
   );
 });
