@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OPEN_ACL } from '../src/protocol/acl.ts';
@@ -7,7 +7,7 @@ import { fileName } from '../src/storage/data-files.ts';
 import { encodeRecord, LOG_HEADER } from '../src/storage/log-file.ts';
 import { encodeSnapshot } from '../src/storage/snapshot-file.ts';
 import { DataTree } from '../src/tree/data-tree.ts';
-import { scratchFolder, zksh } from './support/index.mjs';
+import { linesOf, scratchFolder, zksh } from './support/index.mjs';
 
 const timeOf = (version) => new Date(Date.UTC(2024, 0, 1, 0, version)).toISOString();
 
@@ -30,6 +30,13 @@ function folderOf(...logs) {
   }
   return {
     file: (name) => join(folder, name),
+    spoil(name, value) {
+      writeFileSync(this.file(name), readFileSync(this.file(name), 'latin1').replace(value, 'vX'), 'latin1');
+    },
+    async log(...args) {
+      const { stdout } = await this.run(...args, 'log', '/k');
+      return linesOf(stdout.replaceAll(folder, '').replace(/ +\S+Z \w+ +/g, ' '));
+    },
     run: (...args) => zksh(['--open', folder, ...args]),
     async at(moment) {
       const { stdout, stderr } = await this.run('--at', moment, 'get', '/k');
@@ -63,8 +70,38 @@ describe.concurrent('incomplete logs', () => {
 
   test('a damaged log blocks only the moments that need it', async () => {
     const files = folderOf([1, 2, 3], [4, 5]);
-    writeFileSync(files.file('log.1'), readFileSync(files.file('log.1'), 'latin1').replace('v1', 'vX'), 'latin1');
+    files.spoil('log.1', 'v1');
     expect([await files.at('1'), await files.at('4'), await files.at(timeOf(4))]).toEqual(['v0', 'v3', 'v4']);
     expect(await files.at('2')).toMatch(/cannot show.*log\.1 is damaged/);
+  });
+
+  test('log lists both sides of a damaged or unreadable file, and names it', async () => {
+    const files = folderOf([1, 2, 3], [4], [5]);
+    files.spoil('log.1', 'v1');
+    rmSync(files.file('log.4'));
+    mkdirSync(files.file('log.4'));
+    expect(await files.log()).toEqual([
+      '0x1 create /k (persistent, 2 bytes)',
+      expect.stringMatching(/^0x2 missing \(the rest of a log\. .log\.1 is damaged at offset \d+: /),
+      expect.stringMatching(/^0x2 missing \(the rest of a log\. Cannot read .log\.4: /),
+      '0x2 missing (transactions 0x2 to 0x4)',
+      '0x5 set /k (version 4, 2 bytes)',
+    ]);
+  });
+
+  test('damage in the newest log says how far --at can go', async () => {
+    const files = folderOf([1, 2, 3]);
+    files.spoil('log.1', 'v2');
+    const { stderr, status } = await files.run('log');
+    expect([stderr, status]).toEqual([expect.stringMatching(/log\.1 is damaged.*With --at, .* 0x0 to 0x2 /), 1]);
+    expect(await files.log('--at', '2')).toHaveLength(2);
+  });
+
+  test('padding ends a log, unless something follows it', async () => {
+    const files = folderOf([1, 2]);
+    appendFileSync(files.file('log.1'), Buffer.alloc(3_000_000));
+    expect(await files.log()).toHaveLength(2);
+    appendFileSync(files.file('log.1'), 'B');
+    expect((await files.run('log')).stderr).toMatch(/log\.1 is damaged/);
   });
 });

@@ -4,9 +4,10 @@ import { parentOf } from '../protocol/paths.ts';
 import { hex } from '../protocol/stat.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { type Change, isFailed, stepsIn, type Txn } from '../tree/txn.ts';
-import { type DataFile, isEpochStart, listFiles, replay, txnsAfter, VERSION_FOLDER, zxidInName } from './data-files.ts';
+import { type DataFile, listFiles, VERSION_FOLDER, zxidInName } from './data-files.ts';
 import { StorageError } from './errors.ts';
-import { type Gap, isGap, readHistory } from './log-history.ts';
+import { type Gap, isEpochStart, isGap, readHistory, txnsAfter } from './log-history.ts';
+import { replay } from './replay.ts';
 import { readSnapshot } from './snapshot-file.ts';
 
 /** A point in a tree's history: just after a zxid, or at a time in milliseconds. */
@@ -68,7 +69,8 @@ export class Archive {
     for (const snapshot of this.snapshots.toReversed()) {
       const tree = this.tryLoading(snapshot);
       if (!tree) continue;
-      replay(tree, this.logs, this.snapshots);
+      const obstacle = this.tryReplaying(tree);
+      if (obstacle) throw new StorageError(`${obstacle.message}. ${this.describeRanges('With --at, these files')}`);
       return tree;
     }
     throw this.unreadable[0];
@@ -77,25 +79,21 @@ export class Archive {
   /** From the newest snapshot that holds nothing later than the moment. */
   at(moment: Moment): DataTree {
     const target = typeof moment === 'bigint' ? moment : this.zxidAt(moment);
-    let obstacle = '';
+    let obstacle: StorageError | undefined;
     for (const snapshot of this.snapshots.toReversed()) {
       if (target === undefined || snapshot.zxid > target) continue;
       const settled = this.settledAt(snapshot);
       if (settled === undefined || settled > target) continue;
       const tree = load(snapshot);
-      try {
-        replay(tree, this.logs, this.snapshots, target);
-      } catch (error) {
-        if (!(error instanceof StorageError)) throw error;
-        obstacle = `. ${error.message}`;
-        break;
-      }
+      obstacle = this.tryReplaying(tree, target);
+      if (obstacle) break;
       const isBetweenEpochs = isEpochStart(target) && this.logs.some(({ zxid }) => zxid === target + 1n);
       if (tree.lastZxid === target || isBetweenEpochs) return tree;
       // An older snapshot would need the same logs.
       break;
     }
-    throw new StorageError(`These files cannot show that moment. ${this.describeRanges()}${obstacle}`);
+    const cause = obstacle ? `. ${obstacle.message}` : '';
+    throw new StorageError(`These files cannot show that moment. ${this.describeRanges('They')}${cause}`);
   }
 
   private tryLoading(snapshot: DataFile): DataTree | undefined {
@@ -105,6 +103,17 @@ export class Archive {
       if (!(error instanceof StorageError)) throw error;
       this.unreadable.push(error);
       return undefined;
+    }
+  }
+
+  /** Returns what stopped it, if anything did. */
+  private tryReplaying(tree: DataTree, limit?: bigint): StorageError | undefined {
+    try {
+      replay(tree, this.logs, this.snapshots, limit);
+      return undefined;
+    } catch (error) {
+      if (error instanceof StorageError) return error;
+      throw error;
     }
   }
 
@@ -121,10 +130,9 @@ export class Archive {
 
   /** The transactions that follow a snapshot, as far as the first gap or damage. */
   private *unbrokenAfter(snapshot: DataFile): Generator<Txn> {
-    try {
-      yield* txnsAfter(this.logs, snapshot.zxid, this.snapshots);
-    } catch (error) {
-      if (!(error instanceof StorageError)) throw error;
+    for (const item of txnsAfter(this.logs, snapshot.zxid, this.snapshots)) {
+      if (isGap(item)) return;
+      yield item;
     }
   }
 
@@ -169,7 +177,7 @@ export class Archive {
     return ranges;
   }
 
-  private describeRanges(): string {
+  private describeRanges(subject: string): string {
     const ranges = this.ranges();
     if (ranges.length === 0) return 'No snapshot here has the logs that would make it exact';
     const names = new Map(ranges.flatMap(({ first, last }) => [first, last]).map((zxid) => [zxid, hex(zxid)]));
@@ -178,6 +186,6 @@ export class Archive {
         names.set(item.zxid, `${hex(item.zxid)} (${new Date(item.time).toJSON() ?? 'no valid time'})`);
     }
     const spans = ranges.map(({ first, last }) => `from zxid ${names.get(first)} to ${names.get(last)}`);
-    return `They go ${spans.join(', and ')}`;
+    return `${subject} go ${spans.join(', and ')}`;
   }
 }

@@ -3,7 +3,6 @@ import { codeName } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { maskDigests } from '../protocol/permits.ts';
 import { type Change, isFailed, stepsIn, type Txn } from '../tree/txn.ts';
-import { describeGap } from './data-files.ts';
 import { type Gap, isGap } from './log-history.ts';
 
 type Step = Pick<HistoryEntry, 'operation' | 'path' | 'detail'>;
@@ -38,15 +37,8 @@ export function* describeTxns(history: Iterable<Txn | Gap>, limit?: bigint): Gen
   let lastTime = 0;
   for (const item of history) {
     if (isGap(item)) {
-      if (limit !== undefined && before !== undefined && before >= limit) return;
-      if ('damage' in item) throw item.damage;
-      yield {
-        zxid: item.from,
-        time: lastTime,
-        session: 0n,
-        operation: 'missing',
-        detail: describeGap(item.from, item.to),
-      };
+      if (limit !== undefined && item.from > limit) return;
+      yield { zxid: item.from, time: lastTime, session: 0n, operation: 'missing', detail: item.summary };
       before = item.to;
       continue;
     }

@@ -1,10 +1,14 @@
-import { Failure } from '../protocol/errors.ts';
+import { causeOf, Failure } from '../protocol/errors.ts';
 
 export class StorageError extends Failure {
   constructor(message: string) {
     super('Storage', message);
   }
 }
+
+/** An error of the operating system's, as one of ours. Undefined for any other. */
+export const unreadable = (file: string, error: unknown): StorageError | undefined =>
+  (error as NodeJS.ErrnoException).syscall ? new StorageError(`Cannot read ${file}: ${causeOf(error)}`) : undefined;
 
 export const damaged = (file: string, offset: number, what: string): StorageError =>
   new StorageError(`${file} is damaged at offset ${offset}: ${what}`);

@@ -1,6 +1,5 @@
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { buf as adler32 } from 'adler-32';
-import { uncompress } from 'snappyjs';
 import { MalformedError, Reader } from '../protocol/jute.ts';
 
 const CHUNK = 1024 * 1024;
@@ -10,7 +9,7 @@ export const MAX_RECORD = 64 * 1024 * 1024;
 
 export const checksum = (bytes: Buffer, seed = 1): number => adler32(bytes, seed) >>> 0;
 
-function* plainChunks(file: string): Generator<Buffer> {
+export function* plainChunks(file: string): Generator<Buffer> {
   const fd = openSync(file, 'r');
   try {
     for (;;) {
@@ -24,20 +23,6 @@ function* plainChunks(file: string): Generator<Buffer> {
   }
 }
 
-const SNAPPY_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
-
-/** snappy-java's stream: a header, then length-prefixed raw blocks. */
-function* snappyChunks(file: string): Generator<Buffer> {
-  const reader = new Reader(readFileSync(file));
-  if (!reader.bytes.subarray(0, 8).equals(SNAPPY_MAGIC)) throw new MalformedError('it is not a snappy stream');
-  reader.skip(16);
-  while (reader.remaining > 0) yield uncompress(reader.buffer() ?? Buffer.alloc(0), MAX_RECORD);
-}
-
-function* gzipChunks(file: string): Generator<Buffer> {
-  yield process.getBuiltinModule('node:zlib').gunzipSync(readFileSync(file), { maxOutputLength: 2 ** 31 - 1 });
-}
-
 /** Reads a file's records through a sliding window, so that a large file need not fit in memory. */
 export class FileWindow {
   reader = new Reader(Buffer.alloc(0));
@@ -47,10 +32,8 @@ export class FileWindow {
   private passedSum = 1;
   private readonly sums: boolean;
 
-  /** As with ZooKeeper, the name's ending tells the compression. */
-  constructor(file: string, { sums = false } = {}) {
-    const read = file.endsWith('.gz') ? gzipChunks : file.endsWith('.snappy') ? snappyChunks : plainChunks;
-    this.chunks = read(file);
+  constructor(chunks: Generator<Buffer>, { sums = false } = {}) {
+    this.chunks = chunks;
     this.sums = sums;
   }
 
@@ -82,6 +65,13 @@ export class FileWindow {
     return length >= size;
   }
 
+  /** Moves past a header of `size` bytes, if the file has one that starts with `magic`. */
+  skipHeader(magic: Buffer, size: number): boolean {
+    if (!this.has(size) || !this.reader.bytes.subarray(0, magic.length).equals(magic)) return false;
+    this.reader.skip(size);
+    return true;
+  }
+
   /** Decodes one record of unknown length, widening the window until it fits. */
   read<T>(decode: (reader: Reader) => T): T {
     for (;;) {
@@ -97,6 +87,26 @@ export class FileWindow {
         if (this.reader.remaining === held) throw error;
       }
     }
+  }
+
+  /** Reads the rest of the file, up to about `limit` bytes, and leaves out the zeros that pad it. */
+  takeUnpaddedRest(limit: number): Buffer {
+    const blank = Buffer.alloc(CHUNK);
+    const pieces = [this.reader.bytes.subarray(this.reader.offset)];
+    let size = 0;
+    let zeros = 0;
+    for (const chunk of this.chunks) {
+      if (chunk.equals(blank.subarray(0, chunk.length))) {
+        zeros += chunk.length;
+        continue;
+      }
+      pieces.push(Buffer.alloc(Math.min(zeros, limit)), chunk);
+      size += zeros + chunk.length;
+      zeros = 0;
+      if (size > limit) break;
+    }
+    const rest = Buffer.concat(pieces);
+    return rest.subarray(0, rest.findLastIndex((byte) => byte !== 0) + 1);
   }
 
   close(): void {

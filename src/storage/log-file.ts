@@ -1,7 +1,7 @@
 import { MalformedError, Reader, type Writer } from '../protocol/jute.ts';
 import type { Txn } from '../tree/txn.ts';
-import { damaged } from './errors.ts';
-import { checksum, FileWindow, MAX_RECORD } from './file-window.ts';
+import { damaged, unreadable } from './errors.ts';
+import { checksum, FileWindow, MAX_RECORD, plainChunks } from './file-window.ts';
 import { readTxn, writeTxn } from './txn-codec.ts';
 
 /** "ZKLG", version 2, database 0. */
@@ -37,12 +37,6 @@ const sumFits = (bytes: Buffer, at: number, length: number): boolean =>
 const isWhole = (bytes: Buffer, at: number, length: number): boolean =>
   bytes[at + PREFIX + length] === END_MARK && sumFits(bytes, at, length);
 
-function withoutPadding(bytes: Buffer): Buffer {
-  let end = bytes.length;
-  while (end > 0 && bytes[end - 1] === 0) end--;
-  return bytes.subarray(0, end);
-}
-
 /**
  * Whether what follows the last whole record is the start of one that was never finished. It must stop short of its
  * own length, and that length must not be what is wrong: then the transaction would be all there.
@@ -72,11 +66,9 @@ export interface LogEnd {
 
 /** Yields a log's transactions, whose data is valid only until the next. Throws at damage, but not at a torn tail. */
 export function* readLog(file: string): Generator<Txn, LogEnd> {
-  const window = new FileWindow(file);
+  const window = new FileWindow(plainChunks(file));
   try {
-    const hasHeader =
-      window.has(LOG_HEADER.length) && window.reader.bytes.subarray(0, 4).equals(LOG_HEADER.subarray(0, 4));
-    if (hasHeader) window.reader.skip(LOG_HEADER.length);
+    const hasHeader = window.skipHeader(LOG_HEADER.subarray(0, 4), LOG_HEADER.length);
     while (hasHeader && window.has(PREFIX)) {
       const length = lengthAt(window.reader.bytes, window.reader.offset);
       if (length === undefined || !window.has(PREFIX + length + 1)) break;
@@ -86,12 +78,13 @@ export function* readLog(file: string): Generator<Txn, LogEnd> {
       yield decode(reader.part(start, start + length), file, offset);
     }
     const { offset } = window;
-    window.has(MAX_RECORD * 2);
-    const rest = withoutPadding(window.reader.bytes.subarray(window.reader.offset));
+    const rest = window.takeUnpaddedRest(MAX_RECORD * 2);
     if (!hasHeader && !rest.equals(LOG_HEADER.subarray(0, rest.length)))
       throw damaged(file, 0, 'it is not a transaction log');
     if (hasHeader && !isTorn(rest)) throw damaged(file, offset, 'a record does not match its checksum or length');
     return { offset, torn: rest.length > 0 };
+  } catch (error) {
+    throw unreadable(file, error) ?? error;
   } finally {
     window.close();
   }

@@ -1,31 +1,84 @@
+import { hex } from '../protocol/stat.ts';
 import type { Txn } from '../tree/txn.ts';
-import { type DataFile, lastMissing } from './data-files.ts';
-import { StorageError } from './errors.ts';
-import { readLog } from './log-file.ts';
+import { type DataFile, logsAfter } from './data-files.ts';
+import { damaged, StorageError } from './errors.ts';
+import { type LogEnd, readLog } from './log-file.ts';
 
-/** Transactions that happened, but that the logs do not give. */
-export type Gap = { from: bigint; to: bigint } | { damage: StorageError };
+/** Where the logs fail to give what happened. */
+export interface Gap {
+  from: bigint;
+  /** Undefined at a fault in a file, which does not show how much it hides. */
+  to?: bigint;
+  /** What is lost, for a list of transactions. */
+  summary: string;
+  /** Why no tree can be built past here. */
+  error: StorageError;
+}
 
 export const isGap = (item: Txn | Gap): item is Gap => !('zxid' in item);
+
+/** A new leader starts a new epoch in the high half of the zxid. No transaction has zero in the low half. */
+export const isEpochStart = (zxid: bigint): boolean => BigInt.asUintN(32, zxid) === 0n;
+
+/**
+ * The last of the transactions that are missing between two that were read, or after the final one. Zxids are
+ * consecutive within an epoch, but only a snapshot's name can tell that an epoch went on for longer than its logs.
+ */
+function lastMissing(last: bigint, next: bigint | undefined, snapshots: readonly DataFile[]): bigint | undefined {
+  if (next === last + 1n) return undefined;
+  if (next !== undefined && (next >> 32n === last >> 32n || BigInt.asUintN(32, next) > 1n)) return next - 1n;
+  return snapshots.findLast(({ zxid }) => zxid > last && (next === undefined || zxid < next) && !isEpochStart(zxid))
+    ?.zxid;
+}
+
+function missing(from: bigint, to: bigint, blame: (problem: string) => StorageError): Gap {
+  const summary = `transactions ${hex(from)} to ${hex(to)}`;
+  return { from, to, summary, error: blame(`${summary} are missing`) };
+}
+
+/** Yields what can be read after `zxid`, in order, with the gaps in between. Returns how the last log ends. */
+export function* txnsAfter(
+  logs: readonly DataFile[],
+  zxid: bigint,
+  snapshots: readonly DataFile[],
+): Generator<Txn | Gap, LogEnd | undefined> {
+  let last = zxid;
+  let previous: (LogEnd & DataFile) | undefined;
+  for (const log of logsAfter(logs, zxid)) {
+    const blame = (problem: string): StorageError =>
+      previous?.torn
+        ? damaged(previous.path, previous.offset, problem)
+        : new StorageError(`${log.path} cannot be used: ${problem}`);
+    const records = readLog(log.path);
+    try {
+      let next = records.next();
+      for (; !next.done; next = records.next()) {
+        const txn = next.value;
+        if (txn.zxid <= last) continue;
+        const to = lastMissing(last, txn.zxid, snapshots);
+        if (to !== undefined) yield missing(last + 1n, to, blame);
+        last = txn.zxid;
+        yield txn;
+      }
+      previous = { ...log, ...next.value };
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+      yield { from: last + 1n, summary: `the rest of a log. ${error.message}`, error };
+    } finally {
+      records.return(undefined as never);
+    }
+  }
+  return previous;
+}
 
 /** Every transaction that can still be read, oldest first, with the gaps between and after them. */
 export function* readHistory(logs: readonly DataFile[], snapshots: readonly DataFile[]): Generator<Txn | Gap> {
   if (logs.length === 0) return;
   let last = logs[0].zxid - 1n;
-  for (const log of logs) {
-    try {
-      for (const txn of readLog(log.path)) {
-        if (txn.zxid <= last) continue;
-        const to = lastMissing(last, txn.zxid, snapshots);
-        if (to !== undefined) yield { from: last + 1n, to };
-        last = txn.zxid;
-        yield txn;
-      }
-    } catch (error) {
-      if (!(error instanceof StorageError)) throw error;
-      yield { damage: error };
-    }
+  for (const item of txnsAfter(logs, last, snapshots)) {
+    if (!isGap(item)) last = item.zxid;
+    yield item;
   }
   const to = lastMissing(last, undefined, snapshots);
-  if (to !== undefined) yield { from: last + 1n, to };
+  if (to !== undefined) yield missing(last + 1n, to, (problem) => new StorageError(problem));
 }

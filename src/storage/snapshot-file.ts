@@ -5,7 +5,8 @@ import { MalformedError, type Reader, Writer } from '../protocol/jute.ts';
 import { nameOf, parentOf } from '../protocol/paths.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { Znode } from '../tree/znode.ts';
-import { damaged, StorageError } from './errors.ts';
+import { unpackedChunks } from './compression.ts';
+import { damaged, StorageError, unreadable } from './errors.ts';
 import { checksum, FileWindow } from './file-window.ts';
 
 /** "ZKSN", version 2, database -1. */
@@ -94,10 +95,7 @@ function readTable<K, V>(window: FileWindow, entry: (reader: Reader) => [K, V]):
 }
 
 function decodeSnapshot(window: FileWindow): DataTree {
-  if (!window.has(HEADER.length) || !window.reader.bytes.subarray(0, 4).equals(HEADER.subarray(0, 4))) {
-    throw new MalformedError('it is not a snapshot');
-  }
-  window.reader.skip(HEADER.length);
+  if (!window.skipHeader(HEADER.subarray(0, 4), HEADER.length)) throw new MalformedError('it is not a snapshot');
   const sessions = readTable(window, (reader) => [reader.long(), reader.int()]);
   const acls = readTable(window, (reader) => [reader.millis(), acl.read(reader)]).set(OPEN_KEY, OPEN_ACL);
   const readEntry = (reader: Reader): [string, Znode] | undefined => {
@@ -130,14 +128,14 @@ function decodeSnapshot(window: FileWindow): DataTree {
 
 /** `zxid` is the one in the file's name: the last that had been applied when writing began. */
 export function readSnapshot(file: string, zxid: bigint): DataTree {
-  const window = new FileWindow(file, { sums: true });
+  const window = new FileWindow(unpackedChunks(file), { sums: true });
   try {
     const tree = decodeSnapshot(window);
     tree.lastZxid = zxid;
     return tree;
   } catch (error) {
-    if ('syscall' in (error as object)) throw new StorageError(`Cannot read ${file}: ${causeOf(error)}`);
-    throw damaged(file, window.offset, causeOf(error));
+    if (error instanceof StorageError) throw error;
+    throw unreadable(file, error) ?? damaged(file, window.offset, causeOf(error));
   } finally {
     window.close();
   }

@@ -5,11 +5,12 @@ import { Writer } from '../protocol/jute.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { type Journal, JournalFullError } from '../tree/journal.ts';
 import type { Txn } from '../tree/txn.ts';
-import { fileName, listFiles, logsAfter, replay } from './data-files.ts';
+import { fileName, listFiles, logsAfter } from './data-files.ts';
 import { type Disk, PRIVATE_FILE, REAL_DISK, syncFolder, writeAt, writeAtomically } from './disk.ts';
 import { StorageError } from './errors.ts';
 import { MAX_RECORD } from './file-window.ts';
 import { encodeRecord, LOG_HEADER } from './log-file.ts';
+import { replay } from './replay.ts';
 import { encodeSnapshot, readSnapshot } from './snapshot-file.ts';
 
 export interface StoreOptions {
