@@ -10,7 +10,7 @@ import { Connection, type Peer } from './connection.ts';
 import { HANDSHAKE_WAIT_MS, type ServerSession, SessionTracker } from './sessions.ts';
 import { Traffic } from './traffic.ts';
 
-export interface ServerOptions {
+interface ServerOptions {
   journal?: Journal;
   /** Session passwords derive from it. */
   secret?: Buffer;

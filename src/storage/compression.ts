@@ -39,7 +39,7 @@ function gunzipInWorker(): void {
     while (Atomics.load(unread, 0) >= mostUnread) Atomics.wait(unread, 0, mostUnread);
   };
   const fail = ({ message, code, syscall }: NodeJS.ErrnoException): void => send({ message, code, syscall });
-  const gunzip = process.getBuiltinModule('node:zlib').createGunzip({ chunkSize: 256 * 1024 });
+  const gunzip = process.getBuiltinModule('node:zlib').createGunzip({ chunkSize: 64 * 1024 });
   gunzip
     .on('data', send)
     .on('error', fail)

@@ -13,7 +13,7 @@ import { encodeRecord, LOG_HEADER } from './log-file.ts';
 import { replay } from './replay.ts';
 import { encodeSnapshot, readSnapshot } from './snapshot-file.ts';
 
-export interface StoreOptions {
+interface StoreOptions {
   disk?: Disk;
   /** A snapshot is taken once the log has grown by this much, or by the last snapshot's size if that is more. */
   snapshotBytes?: number;

@@ -9,7 +9,7 @@ import { type Change, type ChangeOf, isFailed, stepsIn, type Txn } from './txn.t
 import { Znode } from './znode.ts';
 
 /** Hears of each change as it is applied. `acl` decides who may be told. */
-export type ChangeListener = (type: number, path: string, acl: Acl, zxid: bigint) => void;
+type ChangeListener = (type: number, path: string, acl: Acl, zxid: bigint) => void;
 
 const REMEMBERED_ACLS = 1000;
 
