@@ -63,7 +63,10 @@ describe.concurrent('incomplete logs', () => {
     expect([await files.at('1'), await files.at('6'), await files.at(timeOf(6))]).toEqual(['v0', 'v5', 'v6']);
     for (const moment of ['4', '0x99', timeOf(3)])
       expect(await files.at(moment)).toMatch(/They go from zxid 0x0 to 0x2, and from zxid 0x5 to 0x7/);
-    expect((await files.run('log', '/k')).stdout).toContain('missing (transactions 0x3 to 0x5)');
+    expect(await files.run('log', '/k')).toMatchObject({
+      stdout: expect.stringContaining('missing (transactions 0x3 to 0x5)'),
+      status: 1,
+    });
     expect((await files.run('log')).stdout).toMatch(/\n0x3 .* missing \(transactions 0x3 to 0x5\)\n0x6 /);
     expect((await zksh(['--open', files.file('snapshot.5'), 'log'])).stderr).toMatch(/has no transaction logs/);
   });

@@ -196,6 +196,11 @@ describe('when no server answers', () => {
 });
 
 describe('the embedded tree', () => {
+  test('refuses a quota on a node that may not be read, as 3.9.5 does', async () => {
+    const { stderr } = await zksh(['--memory'], ['create /a x world:anyone:a', 'setquota -n 5 /a']);
+    expect(stderr).toBe('Created /a\nInsufficient permission : /a\n');
+  });
+
   test.each([
     [1, 4000],
     [25678, 25678],

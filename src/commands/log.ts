@@ -35,14 +35,17 @@ export const log = command({
     const matches = (touched = ''): boolean =>
       path === undefined || touched === path || (R === true && touched !== '' && isWithin(touched, path));
     let found: HistoryEntry[] = [];
-    let read = 0;
+    let [read, gaps] = [0, 0];
     for (const entry of history) {
-      if (entry.operation === 'missing' || matches(entry.path)) found.push(entry);
+      const isGap = entry.operation === 'missing';
+      if (isGap) gaps++;
+      if (isGap || matches(entry.path)) found.push(entry);
       if (++read % BATCH !== 0) continue;
       yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
       found = [];
       await shell.breathe();
     }
     yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
+    if (gaps > 0) throw new Failure('Incomplete', 'Some transactions could not be read: see the lines marked missing');
   },
 });

@@ -32,6 +32,8 @@ async function hasUnreadable(client: Client, root: string): Promise<boolean> {
   return false;
 }
 
+const PATHS_A_RESULT = 4096;
+
 /** zkCli's order: a node's children together, then what lies below each of them. */
 async function* listRecursively(client: Client, root: string, watch: boolean): AsyncGenerator<Result> {
   if (watch) await client.send(ops.getData, { path: root, watch });
@@ -39,7 +41,9 @@ async function* listRecursively(client: Client, root: string, watch: boolean): A
   const lookahead = watch && (await hasUnreadable(client, root)) ? 1 : undefined;
   for await (const batch of walkAll(client, root, { watch, lookahead })) {
     const paths = batch[0]?.depth === 0 ? [root] : [];
-    for (const visit of batch) for (const name of visit.children) paths.push(childOf(visit.path, name));
+    for (const visit of batch)
+      for (const name of visit.children)
+        if (paths.push(childOf(visit.path, name)) === PATHS_A_RESULT) yield pathLines(paths.splice(0));
     if (paths.length > 0) yield pathLines(paths);
   }
 }

@@ -12,7 +12,8 @@ export function parseSubnet(id: string): BlockList | undefined {
   // ZooKeeper reads 010.0.0.1 as decimal.
   const address = spelled.includes(':') ? spelled : spelled.replace(/\b0+(?=\d)/g, '');
   const width = isIP(address) === 6 ? 128 : 32;
-  if (!isIP(address) || Number(bits) > width) return undefined;
+  // Nor does it know IPv6's dotted ending.
+  if (!isIP(address) || /:.*\./.test(address) || Number(bits) > width) return undefined;
   const subnet = new BlockList();
   subnet.addSubnet(address, Number(bits ?? width), familyOf(address));
   return subnet;

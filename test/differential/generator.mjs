@@ -27,7 +27,18 @@ const acl = weighted(
   [6, oneOf('world:anyone:cdrwa', 'auth::cdrwa', 'ip:127.0.0.0/8:cdrwa', 'auth::cdrwa,world:anyone:ra')],
   [3, oneOf('world:anyone:ra', 'world:anyone:cra', 'world:anyone:wa', 'world:anyone:a,world:anyone:a,ip:127.0.0.1:r')],
   [1, oneOf('digest:bo:8Wr8sFPT8yIYyRS7AXLxDXnSiKQ=:cdrwa,world:anyone:r', 'ip:192.0.2.0/24:r,world:anyone:a')],
-  [1, oneOf('nosuch:id:r', 'world:someone:r', 'ip:1.2.3:r', 'ip:1.2.3.4/33:r', 'digest:nocolon:r', 'ip:::1:a')],
+  [
+    1,
+    oneOf(
+      'nosuch:id:r',
+      'world:someone:r',
+      'ip:1.2.3:r',
+      'ip:1.2.3.4/33:r',
+      'digest:nocolon:r',
+      'ip:::1:a',
+      'ip:::ffff:1.2.3.4:r',
+    ),
+  ],
 );
 const quotaKind = oneOf('-n', '-b', '-N', '-B');
 

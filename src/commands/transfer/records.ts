@@ -45,10 +45,16 @@ export function sameAcl(a: Acl, b: Acl): boolean {
   return spelled(a) === spelled(b);
 }
 
+/** Reading the nodes is the slow part. Names that wait long for it outlive the cheap kind of garbage collection. */
+const LOOKAHEAD = 1024;
+
 /** A live subtree as it is, without the server's own /zookeeper. */
 export async function* liveRecords(client: Client, root: string, maxDepth?: number): AsyncGenerator<NodeRecord[]> {
   const skip = client.toServer(root) === '/' ? (path: string): boolean => path === SYSTEM_ROOT : undefined;
-  for await (const batch of readNodes(client, walk(client, root, { skip, maxDepth }), { data: true, acl: true })) {
+  for await (const batch of readNodes(client, walk(client, root, { skip, maxDepth, lookahead: LOOKAHEAD }), {
+    data: true,
+    acl: true,
+  })) {
     yield batch.map(({ path, data, acl, stat, error }) => ({
       path: rebase(path, root, '/'),
       data,
