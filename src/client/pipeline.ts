@@ -20,7 +20,7 @@ const REFILL_AT = 400;
 const MAX_OPERATIONS = 8192;
 const MAX_BYTES = 2 * 1024 * 1024;
 /** Any node may hold 1 MB, and a server puts no cap on its replies. */
-const MAX_VALUES = 128;
+export const MAX_VALUES = 128;
 
 const BATCH = { least: 8, values: 32, operations: 1024, pathCharacters: 32 * 1024 };
 /** A read that keeps losing the connection may be the cause of it. */

@@ -1,6 +1,7 @@
 import { followChanges } from '../client/changes.ts';
 import type { Client } from '../client/client.ts';
 import { InterruptedError } from '../client/errors.ts';
+import { MAX_VALUES } from '../client/pipeline.ts';
 import { Code, Failure, unless } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
 import { EventType, eventName } from '../protocol/watches.ts';
@@ -61,7 +62,7 @@ export const watch = command({
       await followChanges(client, root, (type, path, zxid) => vigil.push({ type, path, zxid }));
       yield { text: [{ line: `Watching ${root}`, stderr: true, tone: 'dim' }], json: { watching: root } };
       for (let left = count; left > 0 && !vigil.ending; ) {
-        const changes = await vigil.next(Math.min(left, 32));
+        const changes = await vigil.next(Math.min(left, MAX_VALUES));
         yield* await Promise.all(changes.map((change) => describe(client, change)));
         left -= changes.filter(({ type }) => type !== EventType.None).length;
       }

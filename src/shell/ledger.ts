@@ -185,7 +185,7 @@ export class Ledger implements ShellListener {
   /** Returns a promise only while too much is under way to start another line. */
   room(): Promise<void> | undefined {
     const isFull = this.slots.length >= WINDOW.lines || this.characters >= WINDOW.characters;
-    return isFull ? this.until(this.slots.length >> 1) : undefined;
+    return isFull ? this.until(Math.floor(this.slots.length * 0.75)) : undefined;
   }
 
   /** Returns a promise only while more than so many lines are under way. */

@@ -1,30 +1,28 @@
-import { projectFile } from '../support/processes.mjs';
 import { delaying, startProxy } from '../support/proxy.mjs';
 import { numbered, ZKSH } from '../support/zksh.mjs';
 import { ZKCLI_ARGS } from '../support/zookeeper.mjs';
-import { lastOutput, ms, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
+import { bareSocket, lastOutput, ms, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
 import { groupedTree, prepare, scriptFile } from './trees.mjs';
 
 const LINES = 10_000;
 
-/** One row: the same work by zkCli, by zksh in both text formats, and by a bare socket. */
-export async function compare(target, { title, words = [], script, bare, before, lines = 0, rounds = 3, goal = '' }) {
-  const input = script && scriptFile(script);
+/** One row: the same work by zkCli, by zksh in both text formats, and by a bare socket. `theirs` is zkCli's way, if it differs. */
+export async function compare(target, { title, bare, before, env, lines = 0, rounds = 3, goal = '', ...own }) {
+  const { theirs = own, words = [], script } = own;
   const timed =
-    (command, checked = true) =>
+    (command, input, checked = true) =>
     async () => {
       await before?.();
-      const elapsed = await timeProcess(command, input);
+      const elapsed = await timeProcess(command, input && scriptFile(input), env);
       const { stdout, stderr } = lastOutput();
       if (checked && (stdout + stderr).split('\n').length <= lines) throw new Error(`${title}: too little output`);
       return elapsed;
     };
-  const ours = (format) => timed([process.execPath, ZKSH, ...target.args, '--format', format, ...words]);
-  const socket =
-    bare && timed([process.execPath, projectFile('test/bench/bare-socket.cjs'), target.port, ...bare], false);
+  const ours = (format) => timed([process.execPath, ZKSH, ...target.args, '--format', format, ...words], script);
+  const socket = bare && timed(bareSocket(target, ...bare), undefined, false);
   const times = await sideBySide(
     {
-      zkCli: timed(['java', ...ZKCLI_ARGS, ...target.args, ...words]),
+      zkCli: timed(['java', ...ZKCLI_ARGS, ...target.args, ...(theirs.words ?? [])], theirs.script),
       modern: ours('modern'),
       classic: ours('classic'),
       ...(bare && { socket }),
@@ -60,7 +58,7 @@ export async function core(server) {
     words: ['ls', '/'],
     bare: ['ls', '/'],
     lines: 1,
-    rounds: 11,
+    rounds: 21,
     goal: '12x',
   });
   await compare(server, { ...creates, rounds: 5, goal: '7x' });
@@ -127,13 +125,13 @@ export async function shapes(server) {
   );
   await prepare(
     server.args,
-    under('/节点', 5000, (i) => `create /节点/é${i} 值${i}😀`),
+    under('/节点é', 5000, (i) => `create /节点é/n${i} 值${i}😀`),
   );
   const mixed = (i) => (i % 2 ? `get /wide/n${i - 1}` : `set /wide/n${i} v${i}`);
   for (const work of [
-    { title: '20 lines, sets and gets in turn', script: numbered(20, mixed) },
-    { title: '10,000 lines, sets and gets in turn', script: numbered(LINES, mixed) },
-    { title: '5,000 gets, Unicode', script: numbered(5000, (i) => `get /节点/é${i}`) },
+    { title: '20 lines, sets and gets in turn', script: numbered(20, mixed), bare: ['mixed', '/wide', 20] },
+    { title: '10,000 lines, sets and gets in turn', script: numbered(LINES, mixed), bare: ['mixed', '/wide', LINES] },
+    { title: '5,000 gets, Unicode', script: numbered(5000, (i) => `get /节点é/n${i}`), bare: ['get', '/节点é', 5000] },
     {
       title: '2,000 small gets, then 100 of 1 MB',
       script: numbered(2100, (i) => `get /v/n${i}`),

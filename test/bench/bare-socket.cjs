@@ -1,6 +1,7 @@
 // The limit that a Node client can reach: fixed requests written straight to a socket, and nothing printed.
 // Usage: bare-socket.cjs PORT WORK PATH [COUNT]
-const [port, work, root, count] = process.argv.slice(2);
+// Strings here hold bytes.
+const [port, work, root, count] = process.argv.slice(2).map((word) => Buffer.from(word).toString('latin1'));
 const { connect } = require('node:net');
 
 const int = (value) => {
@@ -108,6 +109,27 @@ async function probe() {
 
 const numberedPaths = () => Array.from({ length: Number(count) }, (_, i) => `${root}/n${i}`);
 
+const createAll = (paths) => multis(14, 1, paths, text('value-500') + OPEN_ACL + ZERO);
+
+/** Reads every node's value, and perhaps its ACL. */
+async function readAll(withAcls) {
+  const paths = await walk();
+  await Promise.all([multis(22, 4, paths, '\0'), ...(withAcls ? paths.map((path) => ask(6, text(path))) : [])]);
+  return paths;
+}
+
+async function copy() {
+  const paths = await readAll(true);
+  await createAll(paths.map((path) => `/u${path.slice(root.length)}`));
+  return paths;
+}
+
+/** The tree that the benchmark's `groupedTree` makes. */
+function groupedPaths() {
+  const groups = Array.from({ length: Number(count) }, (_, g) => `${root}/g${g}`);
+  return [root, ...groups.flatMap((group) => [group, ...Array.from({ length: 999 }, (_, i) => `${group}/n${i}`)])];
+}
+
 const works = {
   ls: () => ask(8, `${text(root)}\0`),
   create: () => Promise.all(numberedPaths().map((path) => ask(1, text(path) + text('value') + OPEN_ACL + ZERO))),
@@ -115,6 +137,18 @@ const works = {
   read: () => Promise.all(numberedPaths().map((path) => ask(4, `${text(path)}\0`))),
   crowdRead: () => crowd(4, '\0'),
   crowdWrite: () => crowd(5, text('other') + NONE),
+  mixed: () =>
+    Promise.all(
+      numberedPaths().map((path, i) => (i % 2 ? ask(4, `${text(path)}\0`) : ask(5, text(path) + text('v') + NONE))),
+    ),
+  set: () => Promise.all(numberedPaths().map((path) => ask(5, text(path) + text('changed') + NONE))),
+  setAcl: async () => Promise.all((await walk()).map((path) => ask(7, text(path) + OPEN_ACL + NONE))),
+  transaction: () => createAll(numberedPaths()),
+  values: () => readAll(false),
+  export: () => readAll(true),
+  import: () => createAll(groupedPaths()),
+  copy,
+  move: async () => multis(14, 2, (await copy()).reverse(), NONE),
   probe,
   walk,
   deleteall: async () => multis(14, 2, (await walk()).reverse(), NONE),

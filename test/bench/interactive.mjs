@@ -1,21 +1,21 @@
-import { cpSync, lstatSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync } from 'node:fs';
 import { launch, scratchFolder, until } from '../support/processes.mjs';
 import { environment, numbered, startZksh, ZKSH } from '../support/zksh.mjs';
-import { startZooKeeper, ZKCLI_ARGS } from '../support/zookeeper.mjs';
-import { median, ms, row, sideBySide, table, timeZksh, versus } from './measure.mjs';
+import { CLASS_PATH, defineZooKeeper, startZooKeeper, ZKCLI_ARGS } from '../support/zookeeper.mjs';
+import { median, ms, row, sideBySide, table, timeProcess, timeZksh, versus } from './measure.mjs';
 import { groupedTree, prepare, scriptFile } from './trees.mjs';
 
+const JLINE = ['/usr/share/java/jline2.jar', '/usr/share/java/jansi1.jar'];
+
 /** Milliseconds from keys to what they bring on the screen, in a terminal that script(1) provides. */
-async function timePrompt(command, { canComplete }) {
-  // Debian's zkCli has no line editor, so no prompt and no Tab. It is timed on the listing that Tab needs.
-  const [isReady, answered, completion] = canComplete
-    ? [/CONNECTED/, /striped.*CONNECTED/s, ['get /w/zeb\t', /ra/]]
-    : [/SyncConnected/, /striped/, ['ls /w\r', /zebra]/]];
+async function timePrompt(command) {
+  const answered = /striped.*CONNECTED/s;
   const line = `stty cols 100 rows 40; exec ${command.map((word) => `'${word}'`).join(' ')}`;
   const running = launch('script', ['-qfc', line, '/dev/null'], { env: environment({ TERM: 'xterm' }) });
   const { stdin, stdout } = running.child;
   const time = (keys, pattern) =>
-    new Promise((resolve) => {
+    new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`No ${pattern} after: ${screen}`)), 20_000).unref();
       const start = performance.now();
       let screen = '';
       stdout.on('data', function look(chunk) {
@@ -26,12 +26,12 @@ async function timePrompt(command, { canComplete }) {
       });
       stdin.write(keys);
     });
-  const start = await time('', isReady);
+  const start = await time('', /CONNECT(ED|ING)\) 0\]/);
   const [gets, tabs] = [[], []];
   for (let i = 0; i < 21; i++) gets.push(await time('get /w/zebra\r', answered));
   for (let i = 0; i < 5; i++) {
-    tabs.push(await time(...completion));
-    await time(canComplete ? '\r' : 'get /w/zebra\r', answered);
+    tabs.push(await time('get /w/zeb\t', /ra/));
+    await time('\r', answered);
   }
   await running.end('quit\r');
   return [start, median(gets), median(tabs)];
@@ -40,11 +40,11 @@ async function timePrompt(command, { canComplete }) {
 export async function prompt(server) {
   table('At the prompt', 'From keys to screen', 'zkCli', 'zksh');
   await prepare(server.args, ['create /w', 'create /w/zebra striped', ...numbered(99_999, (i) => `create /w/n${i}`)]);
-  const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...ZKCLI_ARGS, ...server.args], {
-    canComplete: false,
-  });
-  const ours = await timePrompt([process.execPath, ZKSH, ...server.args], { canComplete: true });
-  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children (zkCli: `ls`)'].entries())
+  if (!JLINE.every(existsSync)) throw new Error("zkCli's prompt needs Debian's libjline2-java");
+  const zkCli = ZKCLI_ARGS.map((word) => (word === CLASS_PATH ? [word, ...JLINE].join(':') : word));
+  const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...zkCli, ...server.args]);
+  const ours = await timePrompt([process.execPath, ZKSH, ...server.args]);
+  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children'].entries())
     row(title, ms(theirs[i]), versus(theirs[i], ours[i]));
 }
 
@@ -80,6 +80,22 @@ export async function embedded() {
   await report("one-shot on `--open`, a real server's files", (folder) =>
     timeZksh(['--open', files(folder), 'ls', '/']),
   );
+  await report('the same with `--at`', (folder) =>
+    timeZksh(['--open', files(folder), '--at', folder === empty ? '0' : '90000', 'ls', '/']),
+  );
+  row('`log` of one node in them', '', ms(await timeZksh(['--open', after, 'log', '/t/g50/n500'])));
+  await report('ZooKeeper started on those files, and a zkCli one-shot', (folder) => timeRealStart(files(folder)), 3);
+}
+
+async function timeRealStart(files) {
+  const server = await defineZooKeeper({ jvm: [] });
+  cpSync(files, server.dataDir, { recursive: true });
+  const start = performance.now();
+  await server.start();
+  await timeProcess(['java', ...ZKCLI_ARGS, ...server.args, 'ls', '/']);
+  const elapsed = performance.now() - start;
+  await server.stop();
+  return elapsed;
 }
 
 /** A shell that keeps the folder's host running. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchFolder } from '../support/processes.mjs';
+import { projectFile, scratchFolder } from '../support/processes.mjs';
 import { environment, ZKSH } from '../support/zksh.mjs';
 
 const folder = scratchFolder();
@@ -22,6 +22,13 @@ export async function timeProcess([command, ...args], input = '/dev/null', env =
 }
 
 export const timeZksh = (args, input) => timeProcess([process.execPath, ZKSH, ...args], input);
+
+export const bareSocket = (server, ...work) => [
+  process.execPath,
+  projectFile('test/bench/bare-socket.cjs'),
+  server.port,
+  ...work,
+];
 
 /** Undefined for a process that has just ended. */
 export function peakMegabytes(pid) {

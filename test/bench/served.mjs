@@ -1,14 +1,13 @@
-import { freePort, projectFile, scratchFolder, sleep } from '../support/processes.mjs';
+import { freePort, scratchFolder, sleep } from '../support/processes.mjs';
 import { startServing } from '../support/serve.mjs';
 import { startZksh } from '../support/zksh.mjs';
 import { defineZooKeeper, word } from '../support/zookeeper.mjs';
-import { ms, peakMegabytes, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
+import { bareSocket, ms, peakMegabytes, row, sideBySide, table, timeProcess, versus } from './measure.mjs';
 import { groupedTree, prepare } from './trees.mjs';
 
 const COUNT = 100_000;
 
-const bare = (server, ...work) =>
-  timeProcess([process.execPath, projectFile('test/bench/bare-socket.cjs'), server.port, ...work]);
+const bare = (server, ...work) => timeProcess(bareSocket(server, ...work));
 
 async function firstAnswer(port, launch) {
   const start = performance.now();
