@@ -25,6 +25,7 @@ function load(name) {
   if (!name.startsWith('./')) return require(name);
   if (loaded.has(name)) return loaded.get(name);
   const filename = folder + name.slice(1);
+  if (!fs.existsSync(filename)) throw new Error('zksh has been upgraded since this shell started: start it again');
   const cache = `${filename}.${process.platform}-${process.arch}-${process.version}.cache`;
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
   const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });

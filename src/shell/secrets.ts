@@ -4,8 +4,8 @@ import { withoutPrompt } from './words.ts';
 
 export const MASK = '***';
 
-/** Permissions, then another entry or the end of the command's arguments. */
-const ENTRY_END = String.raw`[cdrwa]*(?:,(?:world|auth|digest|ip|sasl|x509):|["']?(?:\s*$|\s(?:-[svR]|#|-?\d+)(?:\s|$)))`;
+/** Permissions, then another entry or the end of the command's arguments. A later quote may close this very word. */
+const ENTRY_END = String.raw`[cdrwa]*(?:,(?:world|auth|digest|ip|sasl|x509):|["']?(?:\s*$|\s(?:-[svR]|#|-?\d+)(?:\s[^"']{0,256})?$))`;
 
 /** Hides the passwords and hashes in `digest:` and `auth:` ACL entries. Where an entry has no clear end, the rest goes. */
 export function maskAcls(source: string): string {

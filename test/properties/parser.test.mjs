@@ -80,12 +80,16 @@ test('no part of a password survives masking', () => {
     (secret) => `setAcl /a ${quoteWord(`world:anyone:r,auth:u:${secret}:cdrwa,digest:v:${secret}:r`)}`,
   ];
   fc.assert(
-    fc.property(textOf('XY:, #', { minLength: 1 }), fc.constantFrom(...forms), (middle, form) => {
-      const line = form(`X${middle}Y`);
-      // With no user name, what precedes a colon is taken for one.
-      fc.pre(!line.startsWith('#') || !middle.includes(':'));
-      expect(maskLine(line)).not.toMatch(/[XY]/);
-    }),
+    fc.property(
+      fc.oneof(textOf('XY:, #', { minLength: 1 }), fc.constantFrom(': # X', ':r -s X', ': 5 X')),
+      fc.constantFrom(...forms),
+      (middle, form) => {
+        const line = form(`X${middle}Y`);
+        // With no user name, what precedes a colon is taken for one.
+        fc.pre(!line.startsWith('#') || !middle.includes(':'));
+        expect(maskLine(line)).not.toMatch(/[XY]/);
+      },
+    ),
     seeded(1000),
   );
 });
