@@ -1,4 +1,4 @@
-import { BlockList, isIP } from 'node:net';
+import { type BlockList, isIP } from 'node:net';
 import { type Acl, type AclEntry, type Identity, isAnyone } from './acl.ts';
 
 /** Passes every check. */
@@ -14,7 +14,8 @@ export function parseSubnet(id: string): BlockList | undefined {
   const width = isIP(address) === 6 ? 128 : 32;
   // Nor does it know IPv6's dotted ending.
   if (!isIP(address) || /:.*\./.test(address) || Number(bits) > width) return undefined;
-  const subnet = new BlockList();
+  // Merely importing it would load it, in every run.
+  const subnet = new (process.getBuiltinModule('node:net').BlockList)();
   subnet.addSubnet(address, Number(bits ?? width), familyOf(address));
   return subnet;
 }

@@ -4,7 +4,7 @@ import type { Tone } from '../result.ts';
 const hexEscapes = (bytes: Buffer): string => bytes.toString('hex').replace(/../g, '\\x$&');
 
 // Controls other than newline and tab, and the marks that reorder text.
-const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const UNSAFE = /[^\n\t -~\xa0-\u2029\u202f-\u2065\u206a-\uffff]/g;
 
 /** One well-formed multi-byte character, or else one stray byte, in text read as Latin-1. */
 const HIGH_BYTES = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
