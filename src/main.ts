@@ -4,7 +4,7 @@ import { asFailure } from './shell/invoke.ts';
 import { Output } from './shell/output.ts';
 import { openBackend } from './wiring/backends.ts';
 import { families } from './wiring/families.ts';
-import { HOST_FLAG, parseOptions } from './wiring/options.ts';
+import { ASK_FLAG, HOST_FLAG, parseOptions } from './wiring/options.ts';
 import { createPrinter, paintFor } from './wiring/printers.ts';
 import { modeOf, ShellRun } from './wiring/run-shell.ts';
 import { SUBCOMMANDS } from './wiring/subcommands.ts';
@@ -14,6 +14,7 @@ export async function main(args: string[]): Promise<void> {
   // Refusals are everyday results here, and collecting a stack for each would be most of their cost.
   if (!process.env.ZKSH_DEBUG) Error.stackTraceLimit = 0;
   if (args[0] === HOST_FLAG) return (await import('./wiring/host.ts')).runBackgroundHost(args[1]);
+  if (args[0] === ASK_FLAG) return (await import('./wiring/password-question.ts')).relayAnswer(args[1]);
   const output = new Output();
   const paint = await paintFor(output);
   let printer = createPrinter('modern', output, paint, true);

@@ -119,7 +119,8 @@ describeReal('under a chroot', () => {
 
   test('delete / is refused, as in zkCli', async () => {
     await zksh([...server.args, 'create', '/kept']);
-    const { stderr } = await zksh(['-server', `${server.args[1]}/kept`, 'delete', '/']);
+    await under('/kept', ['begin', 'delete /', 'commit']);
+    const { stderr } = await under('/kept', ['delete /']);
     expect([stderr, (await zksh([...server.args, 'ls', '/kept'])).stdout]).toEqual([
       'Arguments are not valid : /\n',
       '[]\n',

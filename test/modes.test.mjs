@@ -196,6 +196,11 @@ describe('when no server answers', () => {
 });
 
 describe('the embedded tree', () => {
+  test('explain does not take a move to another chroot for deletions', async () => {
+    const script = ['create -p /c/a', 'connect /c', 'create -e /a/x', 'explain on', 'connect /'];
+    expect((await zksh(['--memory'], script)).stdout).not.toContain('is gone');
+  });
+
   test('refuses a quota on a node that may not be read, as 3.9.5 does', async () => {
     const { stderr } = await zksh(['--memory'], ['create /a x world:anyone:a', 'setquota -n 5 /a']);
     expect(stderr).toBe('Created /a\nInsufficient permission : /a\n');

@@ -38,11 +38,19 @@ describeWith(
       writeFileSync(join(folder, 'package.json'), '{}');
       await npm(folder, 'install', ...(isGlobal ? ['-g', '--prefix', folder] : []), await source());
       const bin = join(folder, isGlobal ? 'bin' : 'node_modules/.bin');
-      // `config -c` needs a library that is outside the bundle.
+      // Each of these needs a library that is outside the bundle.
       const run = await launch(join(bin, 'zksh'), ['--memory'], { env: environment() }).end(
-        'create /a\nls /\nconfig -c\n',
+        'create /a\nls /\nconfig -c\nfind / --name a\n',
       );
-      expect(run).toMatchObject({ stdout: '[a, zookeeper]\n \n', status: 0 });
+      expect(run).toMatchObject({ stdout: '[a, zookeeper]\n \n/a\n', status: 0 });
+      for (const args of [
+        ['learn', '--list'],
+        ['replay', projectFile('fixtures/transcripts/classic/animals.txt')],
+      ])
+        expect(await launch(join(bin, 'zksh'), args, { env: environment() }).end()).toMatchObject({
+          stderr: '',
+          status: 0,
+        });
       expect([
         existsSync(join(bin, 'zkCli.sh')),
         existsSync(join(folder, isGlobal ? 'lib' : '', 'node_modules/zksh/bin/zkCli.sh')),

@@ -168,6 +168,48 @@ describeTerminal('the prompt', () => {
     await terminal.sees(/'digest,'(bo:\S+)\n.*\n.*\n\1\n.* 4\]$/);
   });
 
+  test('Ctrl-C at a password question runs nothing, and leaves the echo on', async () => {
+    const command = zkshCommand(['--memory', '--auth', 'digest:ada', 'ls', '/']);
+    const terminal = openTerminal(`trap : INT; ${command}; stty -a | grep -ow -- '-\\?echo'`);
+    await terminal.sees(/Password for ada:/);
+    terminal.press('C-c');
+    await terminal.sees(/^Password for ada:\nInterrupted\necho\n/);
+  });
+
+  test('a password can be corrected, cancelled, and typed slowly', async () => {
+    const served = await startServing(['--memory']);
+    const config = scratchFile(`profiles:\n  p:\n    server: ${served.address}\n    auth: digest:ada\n`);
+    const terminal = await openPrompt([...served.args, '-timeout', '4000', '--config', config]);
+    terminal.enter('create -e /mine');
+    terminal.enter('connect @p');
+    await terminal.sees(/Password for ada:$/);
+    await sleep(6000);
+    terminal.press('C-c');
+    await terminal.sees(/Interrupted\n.* 2\]$/);
+    terminal.enter('ls /');
+    await terminal.sees(/\[mine, zookeeper\]/);
+    for (const [i, keys] of [['wrong'], ['no', 'C-u', 'secretx', 'BSpace']].entries()) {
+      terminal.enter('connect @p');
+      await terminal.sees(/Password for ada:$/);
+      terminal.press(...keys, 'Enter');
+      await terminal.sees(new RegExp(` ${4 + i}\\]$`));
+    }
+    for (const line of ['create /a x auth::ra', 'getAcl /a']) terminal.enter(line);
+    await terminal.sees(/ada:VTFFY3p38X0IKhZgzUit6nGpbgY=/);
+  });
+
+  test('Ctrl-C in an editor ends the editor alone', async () => {
+    const editor = `node -e "console.log('editing'); setTimeout(() => {}, 60000)"`;
+    const terminal = openTerminal(`trap : INT; ${zkshCommand(['--memory'])}`, { EDITOR: editor });
+    await terminal.sees(/zk>$/);
+    terminal.enter('edit /zookeeper');
+    await terminal.sees(/editing/);
+    terminal.press('C-c');
+    await terminal.sees(/Not saved.*\nzk>$/);
+    terminal.enter('ls /');
+    await terminal.sees(/\[zookeeper\]/);
+  });
+
   describeReal('on ZooKeeper', () => {
     const server = useZooKeeper(() => ({ config: { tickTime: 500 } }));
     const exists = async (path) => (await zksh([...server.args, 'stat', path])).status === 0;

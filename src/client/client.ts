@@ -80,8 +80,7 @@ export class Client {
       done(readOnlyFailure(this.options.readOnly), undefined as Reply);
       return;
     }
-    // As in the Java client, deleting `/` is left for the server to refuse, which spares the chroot's own node.
-    const isRooted = this.options.chroot !== '/' && !(request.op === ops.delete && pathOf(request) === '/');
+    const isRooted = this.options.chroot !== '/';
     const sent = isRooted ? this.rooted(request) : request;
     if (this.quotas && sent.op.writes && stepsOf(sent).some((step) => isWithin(pathOf(step) ?? '', QUOTA_ROOT))) {
       this.quotas = undefined;
@@ -140,6 +139,8 @@ export class Client {
   private rooted<Reply>(whole: Call<Reply>): Call<Reply> {
     const { op, request } = whole;
     const path = pathOf(whole);
+    // As in the Java client, deleting `/` is left for the server to refuse, which spares the chroot's own node.
+    if (op === ops.delete && path === '/') return whole;
     if (path !== undefined) return { op, request: { ...request, path: this.toServer(path) } };
     return 'calls' in request ? { op, request: { calls: stepsOf(whole).map((step) => this.rooted(step)) } } : whole;
   }

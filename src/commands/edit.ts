@@ -35,9 +35,12 @@ async function runEditor(file: string): Promise<void> {
     stdio: [...stdio],
     env: { ...process.env, ZKSH_AUTH: undefined, ZKSH_FILE: file },
   });
+  const takeAlong = (): unknown => child.kill();
+  process.on('exit', takeAlong);
   const ending = await new Promise((resolve) =>
     child.on('error', (error) => resolve(causeOf(error))).on('exit', (status, signal) => resolve(signal ?? status)),
   );
+  process.off('exit', takeAlong);
   if (terminal !== undefined) closeSync(terminal);
   if (ending !== 0) throw new Failure('Editor', `Not saved: the editor (${editor}) ended with ${ending}`);
 }

@@ -49,6 +49,9 @@ export interface Options {
 /** Starts the background process that holds a folder's tree. */
 export const HOST_FLAG = '--host-of';
 
+/** Starts the process that asks for a password. */
+export const ASK_FLAG = '--ask';
+
 const BACKENDS = ['server', 'profile', 'memory', 'data', 'open'];
 
 export const DEFAULT_TIMEOUT = 30000;

@@ -31,6 +31,8 @@ export class OutsideEvents {
   listen(output: Output, printer: Printer): void {
     for (const [signal, status] of Object.entries(SIGNALS)) {
       process.on(signal, () => {
+        // At the prompt, Ctrl-C is a signal only while another program has the terminal, and is meant for that.
+        if (signal === 'SIGINT' && output.isHeld) return;
         if (this.status) process.exit(status);
         output.hurry();
         this.stop(status);

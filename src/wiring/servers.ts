@@ -36,6 +36,8 @@ const completed = (own: string | undefined, fromEnvironment: string | undefined)
 interface Known {
   address: Address;
   profile?: Profile;
+  /** The profile's login as it was spelled. */
+  auth?: string;
   credentials: Credential[];
 }
 
@@ -55,13 +57,13 @@ export class Servers {
   async home(spelled: string): Promise<Backend> {
     const { auth } = this.options;
     this.start = spelled.startsWith('@')
-      ? await this.profileNamed(spelled.slice(1), auth, process.env.ZKSH_AUTH)
+      ? await this.profileNamed(spelled.slice(1), false, true)
       : { address: parseAddress(spelled), credentials: await parseAuth(auth ?? process.env.ZKSH_AUTH) };
     return this.dial(spelled);
   }
 
   readonly dial = async (spelled: string, isMove = false): Promise<Backend> => {
-    const named = spelled.startsWith('@') ? await this.profileNamed(spelled.slice(1)) : undefined;
+    const named = spelled.startsWith('@') ? await this.profileNamed(spelled.slice(1), isMove) : undefined;
     const address = named?.address ?? parseAddress(spelled);
     const startHosts = this.start?.address.hosts.map(hostName);
     const known =
@@ -95,17 +97,15 @@ export class Servers {
     )?.profile;
   }
 
-  private async profileNamed(name: string, overridingAuth?: string, fallbackAuth?: string): Promise<Known> {
+  /** A password is asked for once, and again at each move there, since a wrong one is not refused. */
+  private async profileNamed(name: string, isMove: boolean, isHome = false): Promise<Known> {
     let known = this.profiles.get(name);
     if (!known) {
       const profile = await (await import('./profiles.ts')).readProfile(name, this.options.config);
-      known = {
-        address: parseAddress(profile.server),
-        profile,
-        credentials: await parseAuth(overridingAuth ?? completed(profile.auth, fallbackAuth)),
-      };
+      const auth = isHome ? (this.options.auth ?? completed(profile.auth, process.env.ZKSH_AUTH)) : profile.auth;
+      known = { address: parseAddress(profile.server), profile, auth, credentials: await parseAuth(auth) };
       this.profiles.set(name, known);
-    }
+    } else if (isMove) known.credentials = await parseAuth(known.auth);
     return known;
   }
 }

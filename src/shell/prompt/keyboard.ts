@@ -29,15 +29,14 @@ export class Keyboard {
   /** The start of a paste mark that a read cut in two. */
   private partialMark = '';
   private lastInput = 0;
+  private isLent = false;
   private ended = false;
 
   constructor(screen: NodeJS.WriteStream) {
     this.screen = screen;
     this.takeOver();
-    process.on('exit', () => this.handBack());
+    process.on('exit', () => this.handBack()).on('SIGCONT', () => this.carryOn());
     process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.receive(chunk));
-    // A password question at start-up leaves it paused.
-    process.stdin.resume();
     for (const event of ['end', 'error']) process.stdin.on(event, () => this.end());
   }
 
@@ -81,9 +80,11 @@ export class Keyboard {
   async lend<T>(use: () => Promise<T>): Promise<T> {
     process.stdin.pause();
     this.handBack();
+    this.isLent = true;
     try {
       return await use();
     } finally {
+      this.isLent = false;
       this.takeOver();
       process.stdin.resume();
     }
@@ -105,6 +106,13 @@ export class Keyboard {
     this.handBack();
     // The whole job, as the terminal would. This returns when the job is continued.
     process.kill(0, 'SIGTSTP');
+    this.takeOver();
+  }
+
+  /** However the job was stopped, the user's own shell has reset the terminal meanwhile. */
+  private carryOn(): void {
+    if (this.isLent || this.ended) return;
+    this.handBack();
     this.takeOver();
     this.onResume();
   }

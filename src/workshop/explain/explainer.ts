@@ -38,7 +38,7 @@ export class Explainer implements Observer {
   }
 
   async before({ command, values, work }: Plan): Promise<(outcome: Outcome) => Promise<Result[]>> {
-    const { sessions, transaction } = this.shell;
+    const { sessions, transaction, backend } = this.shell;
     const queued = transaction?.steps.length ?? 0;
     const committed = command.name === 'commit' ? transaction : undefined;
     const call = isExchange(work) ? work.call : undefined;
@@ -52,6 +52,11 @@ export class Explainer implements Observer {
     const watches = listWatches(sessions);
 
     const describeLine = async ({ error, reply }: Outcome): Promise<string[]> => {
+      // What was seen before a move to another tree or chroot says nothing about this one.
+      if (backend.address !== this.shell.backend.address) {
+        this.mortal.clear();
+        return [];
+      }
       const created = call && isCreate(call.op) && !error ? (reply as { path: string }).path || '/' : undefined;
       if (created) seen.set(created, { path: created, exists: false });
       const paths = created ? [created] : subjects;
