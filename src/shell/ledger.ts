@@ -69,6 +69,10 @@ export class Ledger implements ShellListener {
     return this.slots.length === 0;
   }
 
+  get isBusy(): boolean {
+    return this.slots.length > WINDOW.lines / 4;
+  }
+
   get isCutShort(): boolean {
     return this.cut !== undefined;
   }

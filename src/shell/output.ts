@@ -20,6 +20,9 @@ const BACKLOG_LIMIT = 2 * 1024 * 1024;
 /** How long a reader may stay behind once the run has to end. */
 const PATIENCE_MS = 1000;
 
+/** Replies come in dribs and drabs, and a write for each takes time from a server on the same machine. */
+const GATHER_MS = 10;
+
 class Channel implements Stream {
   readonly isTerminal: boolean;
   broken = false;
@@ -78,7 +81,7 @@ function isSameFile(): boolean {
   return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev;
 }
 
-/** Standard output and error, written in large pieces but never later than the end of this turn of the event loop. */
+/** Standard output and error, written in large pieces, at the end of this turn of the event loop unless more is expected. */
 export class Output implements Streams {
   readonly stdout = new Channel(1, this);
   /** Where both go to one place they share a buffer, which keeps their order. */
@@ -90,9 +93,12 @@ export class Output implements Streams {
   /** Lets the prompt or a progress bar clear its line, and draw it again. */
   readonly beforeTerminalWrite = new Set<() => void>();
   afterFlush: (() => void) | undefined;
+  /** Whether many more results are on their way. */
+  expectsMore = (): boolean => false;
   isBlocked = false;
   isHeld = false;
   private scheduled = false;
+  private gathering: NodeJS.Timeout | undefined;
   private last: Channel | undefined;
   private waiters: (() => void)[] = [];
 
@@ -100,6 +106,10 @@ export class Output implements Streams {
     if (this.last !== channel && this.last?.isTerminal) this.last.flush();
     this.last = channel;
     if (this.scheduled) return;
+    if (this.expectsMore()) {
+      this.gathering ??= setTimeout(() => this.flush(), GATHER_MS);
+      return;
+    }
     this.scheduled = true;
     setImmediate(() => this.flush());
   }
@@ -118,6 +128,8 @@ export class Output implements Streams {
 
   flush(): void {
     this.scheduled = false;
+    if (this.gathering) clearTimeout(this.gathering);
+    this.gathering = undefined;
     this.stdout.flush();
     this.stderr.flush();
     this.afterFlush?.();

@@ -197,7 +197,9 @@ export class ShellRun {
       stopOnError,
       backpressure: () => output.whenBlocked(),
     });
-    this.shell.listener = this.outside.runner.ledger;
+    const { ledger } = this.outside.runner;
+    this.shell.listener = ledger;
+    output.expectsMore = () => ledger.isBusy;
     return this.outside.runner;
   }
 }

@@ -58,11 +58,11 @@ export async function core(server) {
     words: ['ls', '/'],
     bare: ['ls', '/'],
     lines: 1,
-    rounds: 21,
+    rounds: 41,
     goal: '12x',
   });
-  await compare(server, { ...creates, rounds: 5, goal: '7x' });
-  await compare(server, { ...gets, rounds: 5, goal: '10x' });
+  await compare(server, { ...creates, rounds: 15, goal: '7x' });
+  await compare(server, { ...gets, rounds: 15, goal: '10x' });
   await prepare(server.args, tree);
   await compare(server, {
     title: '`ls -R`, 100,000 nodes',
