@@ -20,6 +20,9 @@ const MAX_REPLY = 512 * 1024 * 1024;
 /** As in the Java client, a server is left after two thirds of the timeout in silence. */
 const BEATS = { inTimeout: 24, betweenPings: 4, silent: 16 };
 
+/** A busy server answers a few requests at a time. Letting replies pile up spares both sides a wake-up for each. */
+const TRICKLE = { leastInFlight: 200, mostReplies: 100, mostBytes: 16 * 1024, napMs: 1 };
+
 const REPLY_HEADER = 16;
 
 /** Stands in for an error code when the server does not know the opcode. */
@@ -172,14 +175,28 @@ export class Connection {
   private receive(chunk: Buffer): void {
     this.silentBeats = 0;
     this.splitter.push(chunk);
+    const due = this.inFlight.length;
     try {
       for (let frame = this.splitter.next(); frame && this.isOpen; frame = this.splitter.next()) this.dispatch(frame);
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
-      const isTlsAlert = error instanceof FrameSizeError && error.letters.startsWith('\x15\x03');
-      this.drop(isTlsAlert ? new TlsPortError() : new Error('it does not answer as ZooKeeper does'));
+      this.drop(this.explain(error));
     }
+    const left = this.inFlight.length;
+    if (left > TRICKLE.leastInFlight && due - left < TRICKLE.mostReplies && chunk.length < TRICKLE.mostBytes)
+      this.nap();
     this.listener.caughtUp();
+  }
+
+  private explain(error: MalformedError): Error {
+    if (error instanceof FrameSizeError && error.letters.startsWith('\x15\x03')) return new TlsPortError();
+    const isOversized = error instanceof FrameSizeError && !this.onHandshake;
+    return new Error(isOversized ? error.message : 'it does not answer as ZooKeeper does');
+  }
+
+  private nap(): void {
+    this.link.pause();
+    setTimeout(() => this.setPaused(this.paused), TRICKLE.napMs);
   }
 
   private dispatch(frame: Reader): void {

@@ -15,10 +15,11 @@ function speaksTls(host: Host, timeout: number): Promise<boolean> {
 }
 
 export function tcpEndpoint(host: Host): Endpoint {
-  const lookup = rotatingLookup();
+  // With no buffer of its own, a socket that is paused really stops reading.
+  const options = { ...host, lookup: rotatingLookup(), readableHighWaterMark: 1 };
   return {
     name: hostName(host),
-    open: () => socketLink(connect({ ...host, lookup })),
+    open: () => socketLink(connect(options)),
     expectsTls: (timeout) => speaksTls(host, timeout),
   };
 }
