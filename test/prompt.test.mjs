@@ -198,6 +198,16 @@ describeTerminal('the prompt', () => {
     await terminal.sees(/ada:VTFFY3p38X0IKhZgzUit6nGpbgY=/);
   });
 
+  test('Tab sees a child that has come since the last Tab', async () => {
+    const terminal = await openPrompt(['--memory']);
+    terminal.press('ls /zoo', 'Tab', 'Enter');
+    await terminal.sees(/\[config, quota\]\nzk>$/);
+    terminal.enter('create /newcomer');
+    await terminal.sees(/Created \/newcomer\nzk>$/);
+    terminal.press('ls /new', 'Tab');
+    await terminal.sees(/ls \/newcomer$/);
+  });
+
   test('Ctrl-C in an editor ends the editor alone', async () => {
     const editor = `node -e "console.log('editing'); setTimeout(() => {}, 60000)"`;
     const terminal = openTerminal(`trap : INT; ${zkshCommand(['--memory'])}`, { EDITOR: editor });

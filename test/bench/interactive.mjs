@@ -29,12 +29,12 @@ async function timePrompt(command) {
   const start = await time('', /CONNECT(ED|ING)\) 0\]/);
   const [gets, tabs] = [[], []];
   for (let i = 0; i < 21; i++) gets.push(await time('get /w/zebra\r', answered));
-  for (let i = 0; i < 5; i++) {
+  for (let i = 0; i < 6; i++) {
     tabs.push(await time('get /w/zeb\t', /ra/));
     await time('\r', answered);
   }
   await running.end('quit\r');
-  return [start, median(gets), median(tabs)];
+  return [start, median(gets), tabs[0], median(tabs.slice(1))];
 }
 
 export async function prompt(server) {
@@ -44,7 +44,12 @@ export async function prompt(server) {
   const zkCli = ZKCLI_ARGS.map((word) => (word === CLASS_PATH ? [word, ...JLINE].join(':') : word));
   const theirs = await timePrompt(['java', '-Djute.maxbuffer=4000000', ...zkCli, ...server.args]);
   const ours = await timePrompt([process.execPath, ZKSH, ...server.args]);
-  for (const [i, title] of ['the first prompt', '`get`', 'Tab among 100,000 children'].entries())
+  for (const [i, title] of [
+    'the first prompt',
+    '`get`',
+    'the first Tab among 100,000 children',
+    'a later one',
+  ].entries())
     row(title, ms(theirs[i]), versus(theirs[i], ours[i]));
 }
 

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import type { Client } from '../../client/client.ts';
 import { ops } from '../../protocol/ops.ts';
 import { slotsOf, sortWords } from '../arguments.ts';
 import { type Command, type Kind, optionSpelling } from '../command.ts';
@@ -30,15 +31,28 @@ function orNothing<T>(work: Promise<T>): Promise<T | undefined> {
   });
 }
 
+const latestListings = new WeakMap<Client, { path: string; pzxid: bigint; children: readonly string[] }>();
+
+/** Tab is often pressed several times under one node, which may be very wide, so its listing is kept until it changes. */
+async function childrenOf(client: Client, path: string): Promise<readonly string[]> {
+  const request = { path, watch: false };
+  const latest = latestListings.get(client);
+  if (latest?.path === path && (await client.send(ops.exists, request)).stat.pzxid === latest.pzxid)
+    return latest.children;
+  const { children, stat } = await client.send(ops.getChildren2, request);
+  latestListings.set(client, { path, pzxid: stat.pzxid, children });
+  return children;
+}
+
 async function nodeCandidates(typed: string, shell: Shell, command: Command): Promise<Candidates> {
   const { client } = shell;
   const stem = typed === '' && shell.cwd === undefined ? '/' : typed.slice(0, typed.lastIndexOf('/') + 1);
   const path = shell.resolve(stem.length > 1 ? stem.slice(0, -1) : stem || '.');
   const isReachable = client.session.isAlive && client.session.state !== 'CONNECTING';
-  const listing = isReachable ? await orNothing(client.send(ops.getChildren, { path, watch: false })) : undefined;
+  const listing = isReachable ? await orNothing(childrenOf(client, path)) : undefined;
   return {
     stem,
-    names: listing?.children ?? [],
+    names: listing ?? [],
     async continues(word) {
       if (command.name === 'create') return true;
       const reply = await orNothing(client.send(ops.exists, { path: shell.resolve(word), watch: false }));
