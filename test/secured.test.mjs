@@ -1,3 +1,4 @@
+import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { makeCertificates, STORE_PASSWORD } from './support/certificates.mjs';
 import { describeReal, freePort, linesOf, scratchFile, useZooKeeper, zksh } from './support/index.mjs';
@@ -12,6 +13,26 @@ function expectRefusal({ stderr, status }, cause) {
   expect([linesOf(stderr), status]).toEqual([[expect.stringMatching(cause)], 1]);
   expect(stderr).not.toMatch(/hunter2/);
 }
+
+test("a wrong password is named even when it passes the cipher's check", async () => {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  let key;
+  for (let isRejected = true; isRejected; ) {
+    key = privateKey.export({ type: 'pkcs8', format: 'pem', cipher: 'aes-256-cbc', passphrase: 'right' });
+    try {
+      createPrivateKey({ key, passphrase: 'hunter2' });
+    } catch (error) {
+      isRejected = error.message.includes('bad decrypt');
+    }
+  }
+  const settings = properties({
+    'zookeeper.client.secure': true,
+    'zookeeper.ssl.keyStore.location': scratchFile(key),
+    'zookeeper.ssl.keyStore.password': 'hunter2',
+  });
+  const args = ['-server', `127.0.0.1:${await freePort()}`, '-client-configuration', scratchFile(settings)];
+  expectRefusal(await zksh(args), /wrong password$/);
+});
 
 describeReal('TLS', () => {
   let at;

@@ -13,8 +13,13 @@ function fromPem(text: string, password: string | undefined): StoreContent {
   const certificates = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
   if (!text.includes('PRIVATE KEY-----')) return { certificates };
   const { createPrivateKey } = process.getBuiltinModule('node:crypto');
-  const key = createPrivateKey({ key: text, passphrase: password ?? '' }).export({ type: 'pkcs8', format: 'pem' });
-  return { key: key.toString(), certificates };
+  try {
+    const key = createPrivateKey({ key: text, passphrase: password ?? '' }).export({ type: 'pkcs8', format: 'pem' });
+    return { key: key.toString(), certificates };
+  } catch (error) {
+    // Now and then a wrong password passes the cipher's check, and the key only looks malformed.
+    throw text.includes('ENCRYPTED') ? new Error('wrong password') : error;
+  }
 }
 
 async function fromJks(bytes: Buffer, password: string | undefined): Promise<StoreContent> {
