@@ -1,6 +1,7 @@
 import { Code, type Failure, hasCode, Refusal, unless, ZkError } from '../protocol/errors.ts';
 import { type Call, call, isCreate, MAX_REQUEST, type Op, ops, pathOf, stepsOf } from '../protocol/ops.ts';
 import { isWithin, QUOTA_ROOT, rebase } from '../protocol/paths.ts';
+import type { Stat } from '../protocol/stat.ts';
 import { EventType, kindsOfWatcherType, Watch } from '../protocol/watches.ts';
 import type { Done } from './pipeline.ts';
 import type { Session } from './session.ts';
@@ -104,6 +105,11 @@ export class Client {
       () => true,
       (error: unknown) => hasCode(error, Code.NoAuth) || (!hasCode(error, Code.NoNode) && Promise.reject(error)),
     );
+  }
+
+  /** Undefined if there is no such node. Unlike `exists`, it fails for one that may not be read. */
+  async statOf(path: string): Promise<Stat | undefined> {
+    return (await unless(Code.NoNode, this.send(ops.exists, { path, watch: false })))?.stat;
   }
 
   /** This session's ephemerals, as full paths, or undefined if the server cannot say. */

@@ -1,8 +1,7 @@
 import type { Client } from '../client/client.ts';
 import { identitiesOf } from '../client/identities.ts';
 import { type Acl, OPEN_ACL, Perm } from '../protocol/acl.ts';
-import { Code, Failure, unless } from '../protocol/errors.ts';
-import { ops } from '../protocol/ops.ts';
+import { Failure } from '../protocol/errors.ts';
 import { permits } from '../protocol/permits.ts';
 import { flag } from '../shell/command.ts';
 import { counted, notice, type Result } from '../shell/result.ts';
@@ -13,10 +12,8 @@ const UNASKED_NODES = 100;
 const INSPECTED_NODES = 5000;
 
 async function countForeignEphemerals(client: Client, paths: readonly string[]): Promise<number> {
-  const replies = await Promise.all(
-    paths.map((path) => unless(Code.NoNode, client.send(ops.exists, { path, watch: false }))),
-  );
-  const owners = replies.map((reply) => reply?.stat.ephemeralOwner ?? 0n);
+  const stats = await Promise.all(paths.map((path) => client.statOf(path)));
+  const owners = stats.map((stat) => stat?.ephemeralOwner ?? 0n);
   return owners.filter((owner) => owner !== 0n && owner !== client.session.id).length;
 }
 

@@ -1,5 +1,4 @@
-import { Code, Failure, unless } from '../protocol/errors.ts';
-import { ops } from '../protocol/ops.ts';
+import { Failure } from '../protocol/errors.ts';
 import { QUOTA_ROOT } from '../protocol/paths.ts';
 import { formatQuota, limitsPath, type QuotaField, type QuotaFigures } from '../protocol/quota.ts';
 import { command, type Family, flag, required, valued } from '../shell/command.ts';
@@ -63,8 +62,7 @@ const setquota = command({
     if (nodes.subject === '/') throw kinds.usageError('A quota on / has no effect');
     const change = { [field]: parseLimit(field, spelled as string) };
     client.assertWritable();
-    if (!(await unless(Code.NoNode, client.send(ops.exists, { path, watch: false }))))
-      throw new Failure('NoNode', `${path} does not exist.`);
+    if (!(await client.statOf(path))) throw new Failure('NoNode', `${path} does not exist.`);
     await nodes.refuseNesting(path);
     client.quotas = undefined;
     const before = await nodes.limits();

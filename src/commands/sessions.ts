@@ -182,7 +182,7 @@ const connect = command({
   async *run({ address }, shell) {
     await shell.connect(address ? await backendAt(address, shell) : undefined);
     if (address) shell.cwd &&= '/';
-    shell.announce();
+    shell.client.session.announce();
     const { id, timeout } = shell.client.session;
     yield { text: [], json: { session: hex(id), timeout } };
   },

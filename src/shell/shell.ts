@@ -124,11 +124,6 @@ export class Shell {
     for (const service of this.services.values()) await service.follow();
   }
 
-  /** Shows the events that zkCli shows for a new session. */
-  announce(): void {
-    this.client.session.announce();
-  }
-
   assertConnected(): void {
     const { name, client } = this.sessions.current;
     if (!client.session.isAlive) throw new Failure('NotConnected', 'Not connected', 'Type connect to open a session.');

@@ -100,7 +100,7 @@ export class ShellRun {
     if (mode === 'prompt') return this.runPrompt(opening);
     for (const result of opening) this.context.printer.result(result, {});
     const runner = this.newRunner(this.context.printer, { script: script !== undefined, echo: options.echo });
-    if (options.zkcli && shell.client.session.id !== 0n) shell.announce();
+    if (options.zkcli && shell.client.session.id !== 0n) shell.client.session.announce();
     if (script) await runScript(script, options.file ?? 'standard input', runner, shell.backend.session.maxRequest);
     else if (!this.outside.isUnwanted) {
       this.outside.oneShot = runner;
@@ -175,7 +175,7 @@ export class ShellRun {
     this.outside.runner = undefined;
     const prompt = new Prompt(shell, { ...this.context, historyFile: historyFile() });
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
-    else if (this.options.zkcli) shell.announce();
+    else if (this.options.zkcli) shell.client.session.announce();
     else if (opening.length > 0) for (const result of opening) printer.result(result, {});
     else {
       const greeting = `zksh ${VERSION} on ${shell.backend.description}. Type help for the commands.`;

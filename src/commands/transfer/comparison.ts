@@ -49,7 +49,8 @@ export class Comparison {
     if (isWithin(client.toServer(path), SYSTEM_ROOT))
       throw new Failure('Usage', `${SYSTEM_ROOT} is the server's own, and is left alone`);
     // A missing chroot is no parent to create, and this is the request whose failure names it.
-    if (path !== '/') await unless(Code.NoAuth, client.send(ops.exists, { path: '/', watch: false }));
+    if (path !== '/' && client.options.chroot !== '/')
+      await unless(Code.NoAuth, client.send(ops.exists, { path: '/', watch: false }));
     const parents = await missingParents(client, path);
     for (const parent of parents.paths) this.create(parent, null, parents.acl);
     this.isFromServerRoot = source.root === '/' && source.chroot === undefined;

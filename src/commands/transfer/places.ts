@@ -58,11 +58,8 @@ async function areOnOneTree(source: Place, other: Client): Promise<boolean> {
   const zxids: bigint[] = [];
   for (const client of [a, b, a]) {
     await unless(Code.NotReadOnly, client.send(ops.sync, { path: '/' }));
-    const reply = await unless(
-      Code.NoAuth,
-      unless(Code.NoNode, client.send(ops.exists, { path: witness, watch: false })),
-    );
-    births.push(`${reply?.stat.czxid} ${reply?.stat.ctime}`);
+    const stat = await unless(Code.NoAuth, client.statOf(witness));
+    births.push(`${stat?.czxid} ${stat?.ctime}`);
     zxids.push(client.session.zxid);
   }
   return births[0] === births[1] && zxids[0] <= zxids[1] && zxids[1] <= zxids[2];

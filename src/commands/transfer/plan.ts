@@ -33,6 +33,8 @@ export class Plan {
   readonly acls = new Spool(writeCodec);
   /** The highest number among each parent's sequential children. */
   readonly sequences = new Map<string, number>();
+  /** What `--prune` removes, children first. Known once the plan is sealed. */
+  deletions: readonly { path: string; version: number }[] = [];
   private readonly target: Place;
   private readonly identities: readonly Identity[];
   /** Held back until the next node shows whether it has children. */
@@ -83,11 +85,7 @@ export class Plan {
   /** No more nodes follow. */
   seal(): void {
     this.release(undefined);
-  }
-
-  /** What `--prune` removes, children first. */
-  get deletions(): { path: string; version: number }[] {
-    return this.extras.filter(({ path }) => !this.kept.has(path)).reverse();
+    this.deletions = this.extras.filter(({ path }) => !this.kept.has(path)).reverse();
   }
 
   close(): void {

@@ -12,17 +12,23 @@ type Steps = Transaction['steps'];
 const pathIn = ({ exchange }: Steps[number]): string => pathOf(exchange.call) ?? '/';
 const takesNumber = ({ op, request }: Call): boolean => isCreate(op) && isSequential((request as CreateRequest).flags);
 
+async function childrenOf(client: Client, parent: string): Promise<string[]> {
+  const listing = await client.send(ops.getChildren, { path: parent, watch: false }).catch(() => undefined);
+  return (listing?.children ?? []).map((name) => childOf(parent, name));
+}
+
 /** The nodes that the steps made, each with its call. Sequential ones are the newest children with their prefix. */
 export async function createdBy(client: Client, steps: Steps): Promise<Map<string, Call>> {
   const created = new Map<string, Call>();
+  const listings = new Map<string, readonly string[]>();
   for (const step of [...steps].reverse()) {
     const { call } = step.exchange;
     const path = pathIn(step);
     if (takesNumber(call)) {
       const parent = parentOf(path);
-      const listing = await client.send(ops.getChildren, { path: parent, watch: false }).catch(() => undefined);
-      const newest = (listing?.children ?? [])
-        .map((name) => childOf(parent, name))
+      const children = listings.get(parent) ?? (await childrenOf(client, parent));
+      listings.set(parent, children);
+      const newest = children
         .filter((child) => isNumberedFrom(child, path) && !created.has(child))
         .sort()
         .at(-1);

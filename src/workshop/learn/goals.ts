@@ -120,9 +120,6 @@ function fits(wanted: string | undefined, actual: string | undefined): boolean {
   return wanted === undefined || wanted.split('|').some(fitsOne);
 }
 
-const statOf = async (path: string, inspector: Client): Promise<Stat | undefined> =>
-  (await unless(Code.NoNode, inspector.send(ops.exists, { path, watch: false })))?.stat;
-
 /** The sessions that would hear of a node's deletion, as `a,b` or `none`. */
 function wokenBy(node: string, sessions: Sessions): string {
   const woken = sessions.all.filter(({ client }) =>
@@ -145,7 +142,7 @@ function wokenBy(node: string, sessions: Sessions): string {
 
 async function isAnswer(text: string, question: string, inspector: Client): Promise<boolean> {
   const [field, path] = question.split(' ');
-  const value = (await statOf(path, inspector))?.[STAT_FIELDS[field] as keyof Stat];
+  const value = (await inspector.statOf(path))?.[STAT_FIELDS[field] as keyof Stat];
   return value !== undefined && [String(value), hex(BigInt(value))].includes(text.toLowerCase());
 }
 
@@ -168,7 +165,7 @@ async function nodeFits(path: string, check: Check, { inspector, sessions }: Evi
     fitsNumber(check.version, stat.version) &&
     fitsNumber(check.children, stat.numChildren) &&
     (!wanted || (wanted.length === entries.length && wanted.every((entry) => entries.includes(entry)))) &&
-    (check.writtenWith === undefined || (await statOf(check.writtenWith, inspector))?.mzxid === stat.mzxid) &&
+    (check.writtenWith === undefined || (await inspector.statOf(check.writtenWith))?.mzxid === stat.mzxid) &&
     (check.answers === undefined || (await isAnswer(text ?? '', check.answers, inspector)))
   );
 }
