@@ -38,6 +38,7 @@ export interface LessonRequest {
 }
 
 export interface Terminal {
+  readonly columns: number;
   /** Asks a yes-or-no question. */
   confirm(question: string): Promise<boolean>;
   /** Lets another program have the screen and the keyboard. */

@@ -30,6 +30,16 @@ describeTerminal('a paste', () => {
       expect(await answerTo(terminal, 'ls')).toBe('[conf]');
     });
 
+    test.each([
+      ['a command', 'wait /never', /wait \/never$/],
+      ['a question', 'delete co*', /\[y\/N\]$/],
+    ])('says how many lines Ctrl-C has dropped behind %s', async (_, line, waiting) => {
+      const terminal = await pasted(`${line}\ncreate b\n\ncreate c\n`, waiting);
+      terminal.press('C-c');
+      await terminal.sees(/\^C\n(.*\n)?Stopped here: 2 more lines did not run\.\n.*>$/);
+      expect(await answerTo(terminal, 'ls')).toBe('[conf]');
+    });
+
     test("runs on after a failure of one of zkCli's commands", () =>
       pasted('get none\nget conf\n', /Node does not exist: \/prod\/none\n.*\nold\n/));
 

@@ -30,6 +30,16 @@ async function untilSessionExpires(args, timeout) {
 }
 
 describeTerminal('the prompt', () => {
+  test('session list fits a narrow screen', async () => {
+    const terminal = await openPrompt(['--memory'], {}, { columns: 70 });
+    for (const line of ['session new b', 'create -p -e -s /lock/n-', 'stat -w /lock/n-0000000000'])
+      terminal.enter(line);
+    terminal.enter('session list');
+    await terminal.sees(
+      /TIMEOUT\n {2}main .* 30000\n\* b .* 30000\n {4}ephemerals: \/lock\/n-0{10}\n {4}watches: \/lock\/n-0{10} \(data\)\n.*>$/,
+    );
+  });
+
   test('greets, edits, drops a line on Ctrl-C, and leaves with 0 on Ctrl-D', async () => {
     const terminal = await openPrompt(['--memory']);
     terminal.type('ls /nothing');

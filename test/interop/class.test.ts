@@ -88,6 +88,25 @@ describeWith('Chromium', CHROMIUM, 'a class', () => {
     await expect.poll(() => students[2].enter('ls /'), { timeout: 20_000 }).toEqual(['[zookeeper]']);
   });
 
+  test.each([
+    ['lines are typed ahead', ['learn lock'], 'ls /\n'.repeat(50)],
+    ['a quit is typed ahead', ['learn lock'], 'ls /\nquit\n'],
+    ['a lesson is about to start', [], 'learn lock\n'],
+  ])('moves to the shared tree by the menu while %s', async (_, first, ahead) => {
+    const { page, sees, enter } = students[1];
+    for (const line of ['connect playground', ...first]) await enter(line);
+    await page.locator('.xterm-helper-textarea').evaluate(async (target, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData('text/plain', text);
+      target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+      // The first line has started by then.
+      await new Promise((resolve) => setTimeout(resolve));
+      Object.assign(document.querySelector('select'), { value: 'class' }).dispatchEvent(new Event('change'));
+    }, ahead);
+    await sees(/connect class.*SyncConnected.*zk>$/s);
+    expect(await enter('ls /')).toEqual(['[zookeeper]']);
+  });
+
   test('loses nothing without the network, and the board says that it is cut off', async () => {
     const { page, enter, errors } = students[1];
     await enter('learn flags');

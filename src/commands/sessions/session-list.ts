@@ -42,7 +42,22 @@ async function ephemeralsOf(
   return ephemeralsWhenCut.filter((_, i) => areOwned[i]);
 }
 
-export async function listSessions(sessions: Sessions): Promise<Result> {
+const HEADINGS = ['  NAME', 'ID', 'STATE', 'TIMEOUT', 'EPHEMERALS', 'WATCHES'];
+
+/** Where the screen is too narrow for the last two columns, they go below their session. */
+async function layOut(table: string[][], width: number): Promise<Piece[]> {
+  const { columns } = await loadLayout();
+  const whole = columns([HEADINGS, ...table]);
+  if (whole.every(({ length }) => length <= width)) return whole;
+  const [heading, ...starts] = columns([HEADINGS, ...table].map((row) => row.slice(0, -2)));
+  const below = (label: string, items = '-'): string[] => (items === '-' ? [] : [`    ${label}: ${items}`]);
+  return [
+    heading,
+    ...table.flatMap((row, i) => [starts[i], ...below('ephemerals', row.at(-2)), ...below('watches', row.at(-1))]),
+  ];
+}
+
+export async function listSessions(sessions: Sessions, width = Infinity): Promise<Result> {
   const rows = await Promise.all(
     sessions.all.map(async (named) => {
       const { name, client } = named;
@@ -70,10 +85,7 @@ export async function listSessions(sessions: Sessions): Promise<Result> {
     brief(ephemerals),
     brief(watches.map(({ path, kind }) => `${path} (${kind})`)),
   ]);
-  const text: Piece[] = (await loadLayout()).columns([
-    ['  NAME', 'ID', 'STATE', 'TIMEOUT', 'EPHEMERALS', 'WATCHES'],
-    ...table,
-  ]);
+  const text = await layOut(table, width);
   if (rows.some(({ state }) => state === 'DROPPED'))
     text.push(notice("DROPPED is the client's view: it learns that it has expired only when it resumes."));
   return { text, json: rows };

@@ -78,13 +78,13 @@ export const session = command({
   session: 'optional',
   endsNodes: true,
   holdsEvents: true,
-  async *run({ action, name }, { shell: { sessions } }) {
+  async *run({ action, name }, { shell: { sessions }, terminal }) {
     if ((action === 'list') !== (name === undefined)) {
       throw usageError(
         name === undefined ? `session ${action} needs the session's name` : 'session list takes no name',
       );
     }
-    if (name === undefined) return yield await listSessions(sessions);
+    if (name === undefined) return yield await listSessions(sessions, terminal?.columns);
     const text = await actions[action](sessions, name);
     const named = sessions.require(name);
     yield { text, json: { action, name, id: named.client.session.id, state: stateOf(named) } };

@@ -30,6 +30,22 @@ const isControl = (text: string): boolean => /^[\x00-\x1f\x7f]/.test(text);
 /** Whether the keys add to the line, rather than edit it. */
 export const isText = ({ text, isLiteral }: Keys): boolean => isLiteral || !isControl(text);
 
+const isCtrlC = ({ text, pasted }: Keys): boolean => text === KEY.ctrlC && !pasted;
+
+/** The lines that keys make up. The last one has no line end yet. */
+function* linesOf(held: Queue<Keys>): Generator<string> {
+  let line = '';
+  for (let i = 0; i < held.length; i++) {
+    const keys = held.at(i) as Keys;
+    if (isText(keys)) line += keys.text;
+    else if (keys.text === KEY.enter) {
+      yield line;
+      line = '';
+    }
+  }
+  yield line;
+}
+
 /** How long input has to pause for a paste to count as over, where the terminal does not mark pastes. */
 const QUIET_MS = 150;
 /** The same for a marked paste, in case its end mark never comes. */
@@ -42,6 +58,8 @@ const LONG_READ = 256;
 export class Keyboard {
   /** A command is running, rather than a line being edited. */
   isBusy = false;
+  /** How many lines have been dropped since the prompt last said so. */
+  dropped = 0;
   private held = new Queue<Keys>();
   private reader: ((keys: Keys | undefined) => void) | undefined;
   private inPaste = false;
@@ -96,8 +114,9 @@ export class Keyboard {
   }
 
   /** Drops what was typed or pasted ahead. */
-  clear(): void {
-    this.held.drain();
+  dropAhead(ahead = this.held): void {
+    for (const line of linesOf(ahead)) if (line.trim()) this.dropped++;
+    ahead.drain();
   }
 
   /** Resolves once a paste has arrived in full. Without marks, only the caller can tell that one has begun. */
@@ -106,15 +125,8 @@ export class Keyboard {
     while (Date.now() - this.lastInput < patience()) await sleep(POLL_MS);
   }
 
-  /** The lines that are waiting to be read. The last one has no line end yet. */
-  *linesAhead(): Generator<string> {
-    let line = '';
-    for (let i = 0; i < this.held.length; i++) {
-      const { text } = this.held.at(i) as Keys;
-      if (text === KEY.enter) yield line;
-      line = text === KEY.enter ? '' : line + text;
-    }
-    yield line;
+  linesAhead(): Iterable<string> {
+    return linesOf(this.held);
   }
 
   /** Runs `ask` on keys that are typed from now on. What came earlier is kept for afterwards. */
@@ -124,7 +136,7 @@ export class Keyboard {
     this.held = new Queue();
     const next = async (): Promise<Keys | undefined> => {
       for (let keys = await this.next(); keys; keys = await this.next()) {
-        if (keys.text === KEY.ctrlC) earlier.drain();
+        if (isCtrlC(keys)) this.dropAhead(earlier);
         if (!keys.pasted) return keys;
         earlier.push(keys);
       }
@@ -165,8 +177,9 @@ export class Keyboard {
   private deliver(keys: Keys): void {
     const { reader } = this;
     this.reader = undefined;
+    if (isCtrlC(keys)) this.dropAhead();
     if (reader) reader(keys);
-    else if (keys.text === KEY.ctrlC && !keys.pasted && this.isBusy) this.on.interrupt();
+    else if (isCtrlC(keys) && this.isBusy) this.on.interrupt();
     else this.held.push(keys);
   }
 }

@@ -58,6 +58,10 @@ export class Paging implements Terminal {
     };
   }
 
+  get columns(): number {
+    return this.screen.columns;
+  }
+
   async confirm(question: string): Promise<boolean> {
     await this.release();
     return this.terminal.confirm(question);

@@ -1,6 +1,6 @@
 import { untilAborted } from '../../base/abort.ts';
 import { asFailure, Refusal } from '../../base/failure.ts';
-import { sleep } from '../../base/time.ts';
+import type { Timer } from '../../base/time.ts';
 import type { Terminal, Visit } from '../capabilities.ts';
 import type { Environment } from '../context.ts';
 import { describeSession, describeTree, printEvent, promptOf } from '../formats/prompt.ts';
@@ -36,7 +36,8 @@ export class Prompt implements Terminal {
   private isInPaste = false;
   /** No command is running or asking, and no quote is open. */
   private isAtFirstLine = false;
-  private entered: string[] = [];
+  private entered: Iterator<string> | undefined;
+  private patience: Timer | undefined;
   private reopening: Promise<void> | undefined;
 
   constructor(
@@ -56,13 +57,23 @@ export class Prompt implements Terminal {
     this.stopListening();
   }
 
-  /** Runs lines as if they were typed, in place of whatever is being typed or run. For a page's buttons. */
-  async enter(...lines: string[]): Promise<void> {
-    this.entered = lines;
-    if (this.isAtFirstLine) return this.typeNextEntered();
-    const count = lines.length;
-    await sleep(PATIENCE_MS);
-    if (this.entered === lines && lines.length === count) this.keyboard.receive(KEY.ctrlC);
+  /**
+   * Runs lines as if they were typed, in place of whatever is being typed or run, or is waiting. For a page's buttons.
+   * Each is asked for only when its turn has come.
+   */
+  enter(lines: Iterable<string>): void {
+    this.entered = lines[Symbol.iterator]();
+    if (this.isAtFirstLine) this.typeNextEntered();
+    else this.patience ??= setTimeout(() => this.keyboard.receive(KEY.ctrlC), PATIENCE_MS);
+  }
+
+  /** Where lines go now. */
+  get environment(): Environment & { terminal: Terminal } {
+    return this.away?.environment ?? this.home;
+  }
+
+  get columns(): number {
+    return this.device.screen.columns;
   }
 
   /** Clears the half-typed line, so that something else can be printed in its place. */
@@ -100,10 +111,6 @@ export class Prompt implements Terminal {
     this.away = { environment: { ...environment, terminal: this }, leave: () => leave().finally(stopListening) };
   }
 
-  private get environment(): Environment & { terminal: Terminal } {
-    return this.away?.environment ?? this.home;
-  }
-
   private listenTo(environment: Environment): () => void {
     return environment.shell.sessions.listen({
       event: (event, session) => printEvent(environment, event, session),
@@ -132,6 +139,7 @@ export class Prompt implements Terminal {
     while (this.away) {
       // What follows a quit was meant for the place that has been left.
       await this.dropAhead();
+      this.tellOfDropped();
       await this.comeHome();
       const line = language.say('Back on {tree}.', { tree: describeTree(shell.backend, language.say) });
       printer.result({ text: [{ line, tone: 'strong' }] }, {});
@@ -146,6 +154,7 @@ export class Prompt implements Terminal {
       const { environment } = this;
       this.isAtFirstLine = true;
       this.typeNextEntered();
+      this.tellOfDropped();
       const first = await this.read({
         label: () => ({ text: promptOf(environment), tone: environment.shell.backend.colour ?? 'accent' }),
         history: recall.lines,
@@ -168,9 +177,12 @@ export class Prompt implements Terminal {
   }
 
   private typeNextEntered(): void {
-    const line = this.entered.shift();
+    clearTimeout(this.patience);
+    this.patience = undefined;
+    const line = this.entered?.next().value;
     if (line === undefined) return;
     this.isAtFirstLine = false;
+    this.keyboard.dropAhead();
     for (const keys of [...ERASE_LINE, line, KEY.enter]) this.keyboard.receive(keys);
   }
 
@@ -185,8 +197,12 @@ export class Prompt implements Terminal {
   /** Drops what was typed or pasted ahead, with the rest of a paste that is still arriving. */
   private async dropAhead(): Promise<void> {
     await this.keyboard.pasteEnded(this.isInPaste);
-    const dropped = [...this.keyboard.linesAhead()].filter((line) => line.trim()).length;
-    this.keyboard.clear();
+    this.keyboard.dropAhead();
+  }
+
+  private tellOfDropped(): void {
+    const { dropped } = this.keyboard;
+    this.keyboard.dropped = 0;
     const { printer, language } = this.environment;
     if (dropped === 1) printer.hint('Stopped here: 1 more line did not run.');
     if (dropped > 1) printer.hint(language.say('Stopped here: {dropped} more lines did not run.', { dropped }));
@@ -217,7 +233,6 @@ export class Prompt implements Terminal {
   /** The first Ctrl-C lets what is in flight finish; the second stops waiting for it. */
   private interrupt(): void {
     const { shell, progress } = this.environment;
-    this.keyboard.clear();
     progress?.end();
     this.device.screen.write('^C\n');
     if (shell.client.session.interrupted) shell.client.session.hangUp('Interrupted');

@@ -3,12 +3,11 @@ import { Failure } from '../../base/failure.ts';
 import type { Language } from '../../language/language.ts';
 import { parseAddress } from '../../protocol/address.ts';
 import { type Backend, DEFAULT_TIMEOUT, underChroot } from '../../shell/backend.ts';
-import type { Capabilities, LessonRequest, Terminal } from '../../shell/capabilities.ts';
 import { CommandTable } from '../../shell/command-table.ts';
-import { type Context, type Environment, newEnvironment } from '../../shell/context.ts';
+import { type Environment, newEnvironment } from '../../shell/context.ts';
 import type { Printer } from '../../shell/formats/printer.ts';
 import { Prompt } from '../../shell/prompt/prompt.ts';
-import { notice, type Result } from '../../shell/result.ts';
+import { notice } from '../../shell/result.ts';
 import { UndoJournal } from '../../transfer/undo/journal.ts';
 import { CLASS, type PageSettings, PLAYGROUND } from '../../workshop/class/messages.ts';
 import { families } from '../../workshop/families.ts';
@@ -27,8 +26,6 @@ export interface PageShellOptions {
   progress: ProgressStore;
   /** Absent in a saved page. */
   classTree: Backend | undefined;
-  /** Lines go to this environment from now on. */
-  onMove(environment: Environment): void;
   onLesson(state: LessonState | undefined): void;
 }
 
@@ -40,7 +37,7 @@ const isForTerminal = (utterance: Utterance): boolean =>
 
 /** zksh itself, with what a page can hand it: a playground, lessons, and perhaps the class's tree. */
 export class PageShell {
-  readonly playground: Environment;
+  private readonly playground: Environment;
   private readonly ownTree: Backend = {
     ...memoryBackend({ timeout: DEFAULT_TIMEOUT }),
     description: 'the playground',
@@ -48,7 +45,8 @@ export class PageShell {
     // It lasts as long as the page, wherever the sessions go.
     close: undefined,
   };
-  private readonly classroom: Classroom;
+  /** Lines that were entered while there was no prompt. */
+  private waiting: Iterable<string> = [];
 
   constructor(private readonly options: PageShellOptions) {
     const { terminal, printer, language, lessons, progress, onLesson } = options;
@@ -64,11 +62,11 @@ export class PageShell {
         language.say('A lesson has a tree of its own. Type quit, and then connect class'),
       );
     };
-    this.classroom = {
+    const classroom: Classroom = {
       lessons: () => lessons.map(({ id, name, text }) => ({ id, file: `0-${name}.yaml`, read: () => text })),
       progress,
       freshBackend: throwawayBackend,
-      capabilities: { serveView, checkAddress } satisfies Capabilities,
+      capabilities: { serveView, checkAddress },
       screenWidth: () => terminal.screen.columns,
       prints: isForTerminal,
       onChange: onLesson,
@@ -80,21 +78,33 @@ export class PageShell {
       serveView,
       journal: new UndoJournal(),
       dial: async (address) => this.dial(address),
-      learn: (context, request) => this.learn(context, request),
+      learn: (context, request) => learnIn(classroom, context, request),
       backpressure: () => terminal.backpressure(),
     });
   }
 
-  /** A page cannot be left, so `quit` only starts a new session. `firstLine` is entered as if it were typed. */
-  async run(firstLine: string | undefined): Promise<never> {
-    const { terminal, printer, language, onMove } = this.options;
-    for (let line = firstLine; ; line = undefined) {
+  /** Where lines go now. */
+  get environment(): Environment {
+    return this.options.terminal.prompt?.environment ?? this.playground;
+  }
+
+  /** As if they were typed. */
+  enter(lines: Iterable<string>): void {
+    const { prompt } = this.options.terminal;
+    if (prompt) prompt.enter(lines);
+    else this.waiting = lines;
+  }
+
+  /** A page cannot be left, so `quit` only starts a new session. */
+  async run(): Promise<never> {
+    const { terminal, printer, language } = this.options;
+    for (;;) {
       await this.playground.shell.restart(this.ownTree);
-      onMove(this.playground);
       terminal.prompt = new Prompt(this.playground, terminal);
-      const running = terminal.prompt.run();
-      if (line) void terminal.prompt.enter(line);
-      await running;
+      terminal.prompt.enter(this.waiting);
+      this.waiting = [];
+      await terminal.prompt.run();
+      terminal.prompt = undefined;
       printer.result({ text: [notice(language.say('That session has ended. This is a new one.'))] }, {});
     }
   }
@@ -110,22 +120,5 @@ export class PageShell {
         ? language.say('This page is a saved copy, so it has no class. Open the URL that the teacher gives')
         : language.say('A browser page cannot reach other servers. Install zksh for that'),
     );
-  }
-
-  /** As at any prompt, except that the page gets to know where the lines go. */
-  private learn(context: Context, request: LessonRequest): Promise<Result[]> {
-    const { onMove, terminal } = this.options;
-    const prompt = terminal.prompt as Prompt;
-    const watched: Terminal = {
-      confirm: (question) => prompt.confirm(question),
-      lend: (use) => prompt.lend(use),
-      visit: (open) =>
-        prompt.visit(async (home) => {
-          const { environment, leave } = await open(home);
-          onMove(environment);
-          return { environment, leave: () => leave().then(() => onMove(this.playground)) };
-        }),
-    };
-    return learnIn(this.classroom, { ...context, terminal: watched }, request);
   }
 }

@@ -1,5 +1,4 @@
 import { type Language, loadLanguage } from '../../language/language.ts';
-import type { Environment } from '../../shell/context.ts';
 import { colourPaint } from '../../shell/formats/paint.ts';
 import { TextPrinter } from '../../shell/formats/text.ts';
 import type { Paint } from '../../shell/result.ts';
@@ -35,6 +34,8 @@ const TOUCH_KEYS = {
 const { lessons, hasClass, language: suggested } = pageSettings;
 const query = new URLSearchParams(location.search);
 
+const isLesson = (place: string): boolean => lessons.some(({ name }) => name === place);
+
 const store: ProgressStore = {
   name: "This browser's saved progress",
   read: async () => recall('lessons'),
@@ -51,20 +52,14 @@ class Page {
   private readonly shell: PageShell;
   private lesson: LessonState | undefined;
   private shownPlace = '';
-  /** The teacher's summons waits for the page's first line, since the way there depends on where that leads. */
-  private readonly opening: { promptsLeft: number; summons?: string } = { promptsLeft: 1 };
 
   constructor(
     private readonly language: Language,
     paint: Paint,
   ) {
-    const summoned = (id: string): void => {
-      const place = lessons.find((each) => each.id === id)?.name ?? CLASS;
-      if (this.opening.promptsLeft > 0) this.opening.summons = place;
-      else this.goTo(place);
-    };
+    const summoned = (id: string): void => this.goTo(lessons.find((each) => each.id === id)?.name ?? CLASS);
     this.attendance = hasClass ? new Attendance(language, lessons, this.progress, summoned) : undefined;
-    this.panel = new LessonPanel(language.say, (line) => this.enter(line));
+    this.panel = new LessonPanel(language.say, (line) => this.enter([line]));
     this.pane = new PicturePane(language);
     this.terminal = new PageTerminal(this.layOut(), paint);
     const { terminal } = this;
@@ -88,7 +83,6 @@ class Page {
       lessons,
       progress: store,
       classTree: this.attendance?.link.backend,
-      onMove: (environment: Environment) => this.pane.show(environment),
       onLesson: (state) => this.showLesson(state),
     });
     const greeting = language.say('Type help for the commands. Tab completes; Shift-Tab leaves.');
@@ -96,12 +90,10 @@ class Page {
   }
 
   async start(): Promise<void> {
-    const place = query.get('at') ?? recall('place');
-    const known = lessons.find(({ name }) => name === place);
-    const learn = known ? `learn ${quoteWord(known.name)}` : 'learn';
-    const firstLine = place === PLAYGROUND ? undefined : place === CLASS && hasClass ? `connect ${CLASS}` : learn;
-    if (firstLine) this.opening.promptsLeft++;
-    void this.shell.run(firstLine);
+    const place = query.get('at') ?? recall('place') ?? '';
+    const isKnown = isLesson(place) || place === PLAYGROUND || (place === CLASS && hasClass);
+    this.shell.enter(isKnown ? this.wayTo(place) : ['learn']);
+    void this.shell.run();
     if (this.attendance && !recall('name')) await this.attendance.rename();
     this.terminal.focus();
   }
@@ -133,15 +125,24 @@ class Page {
     return screen;
   }
 
-  private enter(...lines: string[]): void {
-    void this.terminal.prompt?.enter(...lines);
+  private enter(lines: Iterable<string>): void {
+    this.shell.enter(lines);
     this.terminal.focus();
   }
 
   private goTo(place: string): void {
-    const isThere = this.shell.playground.shell.backend.address.startsWith(place);
-    if (lessons.some(({ name }) => name === place)) this.enter(`learn ${quoteWord(place)}`);
-    else this.enter(...(this.lesson ? ['quit'] : []), ...(isThere ? [] : [`connect ${place}`]));
+    this.enter(this.wayTo(place));
+  }
+
+  /** Each line is chosen when its turn has come, since what runs until then may lead elsewhere. */
+  private *wayTo(place: string): Generator<string> {
+    if (isLesson(place)) return yield `learn ${quoteWord(place)}`;
+    if (this.lesson) yield 'quit';
+    if (this.place !== place) yield `connect ${place}`;
+  }
+
+  private get place(): string {
+    return this.lesson?.name ?? (this.shell.environment.shell.backend.address.startsWith(CLASS) ? CLASS : PLAYGROUND);
   }
 
   private showLesson(state: LessonState | undefined): void {
@@ -151,17 +152,14 @@ class Page {
   }
 
   private afterLine(): void {
-    const { opening } = this;
-    if (--opening.promptsLeft === 0) setTimeout(() => opening.summons && this.goTo(opening.summons));
-    this.pane.refresh();
-    const isInClass = this.shell.playground.shell.backend.address.startsWith(CLASS);
-    const place = this.lesson?.name ?? (isInClass ? CLASS : PLAYGROUND);
+    const { place } = this;
+    this.pane.show(this.shell.environment);
     const key = `${place} ${this.lesson?.isFinished}`;
     if (key === this.shownPlace) return;
     this.shownPlace = key;
     remember('place', place);
     this.attendance?.noteTree(place === CLASS);
-    if (!this.lesson) this.panel.showPlayground(...(isInClass ? classIdeas : playgroundIdeas)(this.language.say));
+    if (!this.lesson) this.panel.showPlayground(...(place === CLASS ? classIdeas : playgroundIdeas)(this.language.say));
     void this.showChoices(place);
   }
 
