@@ -92,8 +92,11 @@ export class Gate {
 
   private async save(wave: Held[]): Promise<undefined> {
     if (this.loss) return;
-    const lines = new Set(wave.flatMap(({ request, line }) => (request.op.writes ? line : [])));
-    for (const line of lines) await line.askLeave(this.session, this.backend);
+    const lines = new Map<LineRecorder, SavedWrite[]>(
+      wave.flatMap(({ request, line }) => (request.op.writes ? [[line, []]] : [])),
+    );
+    for (const { line, write } of wave) if (write) lines.get(line)?.push(write);
+    for (const line of lines.keys()) await line.askLeave(this.session, this.backend);
     const writes = wave.flatMap(({ write }) => write ?? []);
     if (writes.length === 0) return;
     // A lagging follower would show what is no longer there.
@@ -104,7 +107,7 @@ export class Gate {
       look(this.reader, targets, (each, found) => each.write.note(each, found)),
     ]);
     for (const write of writes) write.saveRest(this.tree, since);
-    for (const line of lines) await line.secure(wave.flatMap((held) => (held.line === line && held.write) || []));
+    for (const [line, own] of lines) await line.secure(own);
   }
 
   /** Sends a wave in order. What follows a write that may have to be sent anew waits until that has been answered. */
