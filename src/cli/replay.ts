@@ -8,8 +8,8 @@ import { promptOf } from '../shell/formats/prompt.ts';
 import { counted, type Piece } from '../shell/result.ts';
 import { maskLine } from '../shell/syntax/secrets.ts';
 import { forTerminal } from '../shell/values/for-terminal.ts';
-import { compare, type Difference, formatOf, runStep } from '../workshop/replay.ts';
-import { parseTranscript } from '../workshop/transcript.ts';
+import { type Actual, compare, type Difference, formatOf, play } from '../workshop/replay.ts';
+import { parseTranscript, type Step } from '../workshop/transcript.ts';
 import type { Options } from './options.ts';
 import { type Program, ShellRun } from './run-shell.ts';
 
@@ -53,20 +53,23 @@ export async function replay(options: Options, program: Program): Promise<number
   const { environment } = run;
   if (!(await run.prepare())) return 1;
   let [played, differing] = [0, 0];
-  for (const step of steps) {
-    const shown = maskLine(step.command, program.commands);
-    if (options.step && !(await waitForKey(paint('accent', promptOf(environment)) + forTerminal(shown), program)))
-      break;
-    const actual = await runStep(environment, step, format);
+  const shownOf = ({ command }: Step): string => maskLine(command, program.commands);
+  const judge = (step: Step, actual: Actual): void => {
     played++;
     if (options.step) printer.result({ text: actual.merged.map(({ text }) => text) }, {});
     const differences = compare(step, actual, transcript.isFixture, options.exact === true);
-    if (differences.length === 0) continue;
+    if (differences.length === 0) return;
     differing++;
+    const shown = shownOf(step);
     printer.result(
       { text: report(`${file}:${step.line}`, shown, differences), json: { text: shown, differences } },
       { command: 'replay', line: step.line },
     );
+  };
+  if (!options.step) await play(environment, steps, format, judge);
+  for (const step of options.step ? steps : []) {
+    if (!(await waitForKey(paint('accent', promptOf(environment)) + forTerminal(shownOf(step)), program))) break;
+    await play(environment, [step], format, judge);
   }
   await closeEnvironment(environment);
   const verdict =

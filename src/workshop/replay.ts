@@ -1,9 +1,9 @@
 import { diffArrays } from 'diff';
 import type { Environment } from '../shell/context.ts';
-import type { Stream } from '../shell/formats/printer.ts';
+import type { Printer, Stream } from '../shell/formats/printer.ts';
 import { TextPrinter } from '../shell/formats/text.ts';
 import { plain } from '../shell/result.ts';
-import { runLine } from '../shell/run/runner.ts';
+import { Runner } from '../shell/run/runner.ts';
 import {
   EVENT_LINE,
   LOG_LINE,
@@ -43,29 +43,50 @@ export function formatOf({ steps }: Transcript): TextFormat {
   return isClassic ? 'classic' : 'modern';
 }
 
-/** Runs one command, and returns what it printed. After `quit`, the transcript goes on in a new session. */
-export async function runStep(environment: Environment, { command }: Step, format: TextFormat): Promise<Actual> {
-  const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[], merged: [] as Buffer[] };
-  const stream = (own: Buffer[]): Stream => ({
+const linesOf = (output: string): Printed[] =>
+  output
+    .split('\n')
+    .slice(0, -1)
+    .map((text) => ({ text }));
+
+/**
+ * Runs the commands as a script, so that they overlap, and tells what each printed. Where a script would end, the
+ * transcript goes on: after `quit`, in a new session.
+ */
+export async function play(
+  environment: Environment,
+  steps: readonly Step[],
+  format: TextFormat,
+  onPlayed: (step: Step, actual: Actual) => void,
+): Promise<void> {
+  let output = { stdout: '', stderr: '', merged: '' };
+  let played = 0;
+  const concludeUpTo = (end: number): void => {
+    for (; played < end; played++) {
+      const { stdout, stderr, merged } = output;
+      output = { stdout: '', stderr: '', merged: '' };
+      onPlayed(steps[played], { stdout: linesOf(stdout), stderr: linesOf(stderr), merged: linesOf(merged) });
+    }
+  };
+  const stream = (name: 'stdout' | 'stderr'): Stream => ({
     isTerminal: false,
     write(content) {
-      for (const list of [own, chunks.merged]) list.push(Buffer.from(content));
+      output[name] += content;
+      output.merged += content;
     },
   });
-  const printer = new TextPrinter(
-    format,
-    { stdout: stream(chunks.stdout), stderr: stream(chunks.stderr) },
-    { stdout: plain, stderr: plain },
-  );
-  const { ending } = await runLine({ ...environment, printer }, command);
-  if (ending?.by === 'quit') await environment.shell.connect();
-  const linesOf = (list: Buffer[]): Printed[] =>
-    Buffer.concat(list)
-      .toString()
-      .split('\n')
-      .slice(0, -1)
-      .map((text) => ({ text }));
-  return { stdout: linesOf(chunks.stdout), stderr: linesOf(chunks.stderr), merged: linesOf(chunks.merged) };
+  const streams = { stdout: stream('stdout'), stderr: stream('stderr') };
+  const printer: Printer = new TextPrinter(format, streams, { stdout: plain, stderr: plain });
+  // A line's echo comes after all that the lines before it print.
+  printer.echo = (_prompt, _text, { line = 0 }) => concludeUpTo(line - 1);
+  while (played < steps.length) {
+    const runner = new Runner({ ...environment, printer }, { script: true, echo: true });
+    for (let i = played; i < steps.length && !runner.tally.ending; i++)
+      await runner.start({ text: steps[i].command, number: i + 1 });
+    const { ending } = await runner.finish();
+    concludeUpTo(ending ? played + 1 : steps.length);
+    if (ending?.by === 'quit') await environment.shell.connect();
+  }
 }
 
 function isSameLoosely(expected: string, actual: string): boolean {
@@ -96,6 +117,7 @@ export function compare(step: Step, actual: Actual, isFixture: boolean, exact: b
   }
   const isSame = exact ? (a: string, b: string) => withoutVarying(a) === withoutVarying(b) : isSameLoosely;
   function differences(expected: Printed[], printed: Printed[], stderr: boolean): Difference[] {
+    if (expected.length === printed.length && expected.every(({ text }, i) => text === printed[i].text)) return [];
     const [left, right] = [comparable(expected), comparable(printed)];
     const comparator = (a: Printed, b: Printed): boolean => isSame(a.text, b.text);
     const parts = diffArrays(left, right, { comparator, maxEditLength: 500 }) ?? [

@@ -202,6 +202,30 @@ Quitting...
 `;
 
 describe('zksh replay', () => {
+  test('keeps each output with its command, past whatever would end a script', async () => {
+    const file = scratchFile(`zk> create /a 1
+! Created /a
+zk> # A note
+zk> get -w /a
+1
+zk> set /a 2
+
+WATCHER::
+
+WatchedEvent state:SyncConnected type:NodeDataChanged path:/a zxid: -1
+zk> cd /nowhere
+! Node does not exist: /nowhere
+zk> quit
+zk> get /a
+wrong
+zk> ls /
+[a, zookeeper]
+`);
+    expect((await zksh(['replay', file])).stdout).toBe(
+      `${file}:14: get /a\n    15 - wrong\n       + 2\n1 of 8 commands printed something else\n`,
+    );
+  });
+
   test('reads a pasted tutorial, which --exact finds fault with', async () => {
     const file = scratchFile(TUTORIAL.replaceAll('\n', '\r\n'));
     expect(await zksh(['replay', file])).toMatchObject({ stdout: `7 commands, all as in ${file}\n`, status: 0 });
