@@ -1,5 +1,6 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { parse } from 'yaml';
 import { buildPage } from './pages.mjs';
 
 // Libraries that are large and seldom needed, or come with files of their own, are dependencies and stay in
@@ -33,4 +34,8 @@ await build({
 
 await Promise.all(['shell', 'board', 'view'].map(buildPage));
 
-cpSync('src/workshop/lessons', 'dist/lessons', { recursive: true });
+// Loading the YAML parser would be a third of the time that a lesson takes to start.
+const lessons = readdirSync('src/workshop/lessons')
+  .sort()
+  .map((file) => [file, parse(readFileSync(`src/workshop/lessons/${file}`, 'utf8'), { schema: 'failsafe' })]);
+writeFileSync('dist/lessons.json', JSON.stringify(Object.fromEntries(lessons)));

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { throwawayBackend } from '../backends/memory.ts';
 import { cannotRead, usageError } from '../base/failure.ts';
@@ -7,13 +7,16 @@ import { readTextFile } from '../files/input.ts';
 import { writeOutput } from '../files/output-file.ts';
 import { packageFile } from '../files/package-files.ts';
 import { makePrivateFolder } from '../files/private-folder.ts';
-import { readYamlText } from '../files/yaml-file.ts';
 import type { Capabilities } from '../shell/capabilities.ts';
 import type { Classroom } from '../workshop/learn/classroom.ts';
 import type { LessonSource } from '../workshop/learn/course.ts';
 import type { ProgressStore } from '../workshop/learn/progress.ts';
 
-const sourceOf = (file: string): LessonSource => ({ file, read: () => readYamlText(file) });
+/** The build has parsed these. */
+function builtInLessons(): LessonSource[] {
+  const parsed: Record<string, object> = JSON.parse(readFileSync(packageFile('dist/lessons.json'), 'utf8'));
+  return Object.entries(parsed).map(([file, content]) => ({ file, read: () => content }));
+}
 
 const leadingNumber = (name: string): number => Number(/^\d+/.exec(name)?.[0] ?? Number.MAX_SAFE_INTEGER);
 
@@ -34,7 +37,11 @@ function lessonsAt(path: string): LessonSource[] | undefined {
   if (!existsSync(path) && !/[./\\]/.test(path)) return undefined;
   const files = existsSync(path) && statSync(path).isDirectory() ? filesIn(path) : [path];
   if (files.length === 0) throw usageError(`${path} has no lessons: a lesson's file ends in .yaml`);
-  return files.map((file) => ({ ...sourceOf(file), id: resolve(file) }));
+  return files.map((file) => ({
+    file,
+    id: resolve(file),
+    read: async () => (await import('../files/yaml-file.ts')).readYamlText(file),
+  }));
 }
 
 const progressFile = (name: string): ProgressStore => ({
@@ -48,7 +55,7 @@ const progressFile = (name: string): ProgressStore => ({
 
 /** Lessons from the package or the user's files, with progress in the user's folder. */
 export const classroomWith = (capabilities: Capabilities): Classroom => ({
-  lessons: () => filesIn(packageFile('dist/lessons')).map(sourceOf),
+  lessons: builtInLessons,
   lessonsAt,
   progress: progressFile(join(dataFolder(), 'lessons.json')),
   freshBackend: throwawayBackend,

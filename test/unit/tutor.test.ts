@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, test, vi } from 'vitest';
 import { ENGLISH } from '../../src/language/language.ts';
-import { loadLesson } from '../../src/workshop/learn/course.ts';
+import { Course } from '../../src/workshop/learn/course.ts';
 import { lookAlike } from '../../src/workshop/learn/goals/look-alike.ts';
 import { layOut } from '../../src/workshop/learn/lay-out.ts';
 import { marked, proseIn, textOf } from '../../src/workshop/learn/prose.ts';
@@ -274,12 +274,10 @@ test("a lesson's own lines cannot steer the tutor", async () => {
   expect(await student.type('retry', 'skip')).toContain('You have finished');
 });
 
-test('a lesson loads from parsed data, numbers and all', async () => {
-  const data = { title: 't', steps: [{ question: 'q', choices: [1, 2], answer: 2 }] };
-  expect((await loadLesson({ file: '07-x.yaml', read: () => data }, 'en')).steps[0].question.answer).toBe(2);
-  await expect(loadLesson({ file: 'x', read: () => ({ title: 't' }) }, 'en')).rejects.toThrow(
-    'x: a lesson needs "steps"',
-  );
+test('a name that is a number means that lesson, and not the one in that place', async () => {
+  const source = (name) => ({ file: `${name}.yaml`, read: () => `{ title: Part ${name}, steps: [{ text: t }] }` });
+  const course = new Course(['0', '1'].map(source), 'en');
+  expect([(await course.find('1')).title, (await course.find('2')).title]).toEqual(['Part 1', 'Part 1']);
 });
 
 test.each([

@@ -18,12 +18,12 @@ function sourcesOf(words: readonly string[]): readonly LessonSource[] {
 export async function classLessons(words: readonly string[]): Promise<PageSettings['lessons']> {
   const lessons = await Promise.all(
     sourcesOf(words).map(async (source) => {
-      const text = String(await source.read());
-      const load = (language: 'en' | 'zh') => loadLesson({ ...source, read: () => text }, language);
+      const content = await source.read();
+      const load = (language: 'en' | 'zh') => loadLesson({ ...source, read: () => content }, language);
       const [{ name, title, steps }, chinese] = [await load('en'), await load('zh')];
       // The id of a teacher's own lesson is its path, which is not for students.
       const id = source.id ? `own/${name}` : name;
-      return { id, name, title: { en: title, zh: chinese.title }, steps: steps.length, text };
+      return { id, name, title: { en: title, zh: chinese.title }, steps: steps.length, content };
     }),
   );
   const twice = lessons.find(({ name }, i) => lessons.findIndex((other) => other.name === name) < i);

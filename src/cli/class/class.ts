@@ -23,7 +23,7 @@ async function serveClass(
   let opened: ClassTree = await openClassTree(folder);
   try {
     const liveClass = new LiveClass(
-      settings.lessons.map(({ text: _, ...outline }) => outline),
+      settings.lessons.map(({ content: _, ...outline }) => outline),
       opened.tree,
     );
     await liveClass.open();

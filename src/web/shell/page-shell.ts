@@ -63,7 +63,7 @@ export class PageShell {
       );
     };
     const classroom: Classroom = {
-      lessons: () => lessons.map(({ id, name, text }) => ({ id, file: `0-${name}.yaml`, read: () => text })),
+      lessons: () => lessons.map(({ id, name, content }) => ({ id, file: `0-${name}.yaml`, read: () => content })),
       progress,
       freshBackend: throwawayBackend,
       capabilities: { serveView, checkAddress },

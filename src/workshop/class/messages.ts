@@ -83,7 +83,7 @@ export interface LessonOutline {
 
 /** What is written into a page when it is served or saved. */
 export interface PageSettings {
-  lessons: (LessonOutline & { text: string })[];
+  lessons: (LessonOutline & { content: string | object })[];
   /** The teacher's choice, for students who have made none. */
   language?: LanguageCode;
   hasClass: boolean;

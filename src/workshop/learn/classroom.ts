@@ -111,7 +111,7 @@ export class Lessons {
     const { course, progress, tutor } = this;
     const finished = wanted === undefined ? await progress.finished() : [];
     const place = course.ids.findIndex((id) => !finished.includes(id));
-    const opening = await tutor.begin(await course.find(wanted ?? String(Math.max(place, 0) + 1)), restart);
+    const opening = await tutor.begin(await course.find(wanted ?? Math.max(place, 0)), restart);
     if (place !== -1 || course.ids.length === 1) return this.told(opening);
     const say = proseIn(this.basics.language);
     const text = say('You have finished every lesson, so here is the first again. `learn --list` shows the others.');

@@ -1,5 +1,5 @@
-import { safeParse } from 'valibot';
-import { Failure, usageError } from '../../base/failure.ts';
+import { parse } from 'valibot';
+import { usageError } from '../../base/failure.ts';
 import type { LanguageCode } from '../../language/language.ts';
 import { type Lesson, lessonShape } from './lesson-file.ts';
 
@@ -9,29 +9,23 @@ export interface LessonSource {
   file: string;
   /** What its progress is saved under, if not its name. */
   id?: string;
-  /** The file's text, or what a YAML or JSON parser has made of it. */
+  /** The file's text, or what YAML's failsafe schema makes of it, which saves loading the parser. */
   read(): Promise<string | object> | string | object;
 }
 
 const nameOf = ({ file }: LessonSource): string => file.replace(/^.*[/\\]/s, '').replace(/^\d+-|\.ya?ml$/g, '');
-
-/** A lesson file holds only text, whatever a parser took for a number. */
-const allText = (data: object): unknown =>
-  JSON.parse(JSON.stringify(data), (_, value) => (typeof value === 'object' ? (value ?? '') : String(value)));
 
 export async function loadLesson(source: LessonSource, language: LanguageCode): Promise<Lesson> {
   const [content, shape, name] = [await source.read(), lessonShape(language), nameOf(source)];
   const named = { name, id: source.id ?? name };
   if (typeof content === 'string')
     return { ...(await import('../../base/yaml.ts')).parseYaml(content, source.file, shape), ...named };
-  const parsed = safeParse(shape, allText(content));
-  if (!parsed.success) throw new Failure('File', `${source.file}: ${parsed.issues[0].message}`);
-  return { ...parsed.output, ...named };
+  return { ...parse(shape, content), ...named };
 }
 
 /** Lessons in their order. Each is read when it is asked for. */
 export class Course {
-  readonly names: readonly string[];
+  private readonly names: readonly string[];
   readonly ids: readonly string[];
 
   constructor(
@@ -50,9 +44,9 @@ export class Course {
     return Promise.all(this.sources.map((source) => loadLesson(source, this.language)));
   }
 
-  /** By its name or its number. */
-  async find(wanted: string): Promise<Lesson> {
-    return loadLesson(this.sourceNamed(wanted), this.language);
+  /** By its name or its number, or by its index. */
+  async find(wanted: string | number): Promise<Lesson> {
+    return loadLesson(typeof wanted === 'number' ? this.sources[wanted] : this.sourceNamed(wanted), this.language);
   }
 
   sourceNamed(wanted: string): LessonSource {
@@ -67,6 +61,6 @@ export class Course {
   }
 
   private sourceOf(wanted: string): LessonSource | undefined {
-    return (/^\d+$/.test(wanted) && this.sources[Number(wanted) - 1]) || this.sources[this.names.indexOf(wanted)];
+    return this.sources[this.names.indexOf(wanted)] ?? this.sources[/^\d+$/.test(wanted) ? Number(wanted) - 1 : -1];
   }
 }
