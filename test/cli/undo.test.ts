@@ -79,6 +79,33 @@ onBothBackends('--undo-file', (backend) => {
     expect((await run(['undo', file])).stderr).toMatch(/^Conflict at \/mid: another client changed it between two/);
   });
 
+  test.each([
+    ['delete @/closed', 'ip:10.0.0.1:r', 'this session may not read it'],
+    ['set @/closed new', 'world:anyone:wa', 'this session may not read it'],
+    ['begin\ncreate @/step\ndelete @/closed\ncommit', 'world:anyone:a', 'this session may not read it'],
+    ['deleteall @/closed', 'world:anyone:r,digest:bo:8Wr8sFPT8yIYyRS7AXLxDXnSiKQ=:a', 'the server hides the digests'],
+  ])('a write that could not be taken back is not sent, nor any after it: %j', async (line, acl, cause) => {
+    const root = `/${line.split(/\s/)[0]}`;
+    await run([], [`create ${root}`, `create ${root}/closed x ${acl}`]);
+    const creates = (name) => numbered(2000, (i) => `create @/${name}${i}`);
+    const script = [...creates('before'), line, ...creates('after')].map((each) => each.replaceAll('@', root));
+    const { stderr, status } = await run(['--undo-file', newFile()], script);
+    expect([linesOf(stderr).at(-1), status]).toEqual([
+      expect.stringContaining(`Not sent: undo cannot give ${root}/closed back as it was (${cause}`),
+      1,
+    ]);
+    const left = linesOf((await run(['ls', '-1', root])).stdout);
+    expect([left.length, left.filter((name) => !name.startsWith('before'))]).toEqual([2001, ['closed']]);
+  });
+
+  test('a setAcl that the server refuses is left to the server', async () => {
+    const script = ['create /shut x ip:10.0.0.1:ra', 'setAcl /shut world:anyone:r', 'sync /'];
+    expect(await run(['--format', 'modern', '--undo-file', newFile()], script)).toMatchObject({
+      stdout: 'Sync is OK\n',
+      stderr: 'Created /shut\nInsufficient permission : /shut\n',
+    });
+  });
+
   test('a run that is killed is taken back', async () => {
     const file = newFile();
     await run([], ['create /k', ...numbered(2000, (i) => `create /k/n${i} old${i}`)]);
@@ -191,15 +218,6 @@ describe('undo files', () => {
       expect((await shell.end('get /small\nls /\n')).stdout).toMatch(/\nold\n\[big, small, zookeeper\]\n$/);
     },
   );
-
-  test('a script says what it could not save, and goes on', async () => {
-    const script = ['create /a x ip:10.0.0.1:r', 'delete /a', 'ls /'];
-    expect(await zksh(['--memory', '--undo-file', newFile()], script)).toMatchObject({
-      stdout: '[zookeeper]\n',
-      stderr: 'Created /a\nundo cannot give /a back as it was (this session may not read it)\n',
-      status: 0,
-    });
-  });
 
   test('a script without one keeps nothing, and says so', async () => {
     const { stderr, status } = await zksh(['--memory'], ['create /a', 'undo']);

@@ -168,8 +168,12 @@ onBothTrees('undo', ({ backend, isEmbedded }) => {
   test("a script's later lines wait for a write that lost a race", async () => {
     await given('create /config old', 'create /ready no');
     let races = 1;
-    beforeEachWrite(shell.client.session, () => races-- > 0 && other.send(ops.setData, node('/config')));
-    expect(await shell.script(['set /config new', 'set /ready yes', 'get /config'])).toBe('new');
+    const race = ({ request }) =>
+      request.path.endsWith('/config') && races-- > 0 && other.send(ops.setData, node('/config'));
+    beforeEachWrite(shell.client.session, race);
+    // A script's first two writes each go alone in any case. Those behind them are read together.
+    const opening = ['set /ready no', 'set /ready no'];
+    expect(await shell.script([...opening, 'set /config new', 'set /ready yes', 'get /config'])).toBe('new');
     const [config, ready] = await Promise.all(['/config', '/ready'].map((path) => other.statOf(path)));
     expect(config.mzxid).toBeLessThan(ready.mzxid);
   });

@@ -120,8 +120,9 @@ export class Gate {
       }
       const { request, write, line, watcher } = held;
       const writes = request.op.writes === true;
+      const refusal = writes ? (failure ?? line.refusalOf(write)) : undefined;
       if (this.loss) this.refuse(held, new UnansweredError(this.loss.reason, false, writes));
-      else if (failure && writes) this.refuse(held, failure);
+      else if (refusal) this.refuse(held, refusal);
       else if (!writes) this.session.submit(request, held.done, watcher);
       else {
         line.noteSending();
@@ -145,6 +146,7 @@ export class Gate {
       const targets = write.targets.toSorted((a, b) => Number(a.isRestless) - Number(b.isRestless));
       const failure = await look(this.reader, targets, (target, found) => write.note(target, found))
         .then(() => held.line.secure([write]))
+        .then(() => held.line.refusalOf(write))
         .catch(asFailure);
       if (failure instanceof UnansweredError) this.loss = failure;
       if (failure) return this.refuse(held, this.loss ? new UnansweredError(this.loss.reason, false, true) : failure);

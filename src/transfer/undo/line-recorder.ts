@@ -24,7 +24,7 @@ const GAP_CAUSES: Record<Gap['cause'], string> = {
   raced: phrase('another client was changing it at that moment'),
 };
 
-function describeGaps({ path, cause }: Gap, count: number, say: Say): string {
+function describeGaps({ path, cause }: Omit<Gap, 'op'>, count: number, say: Say): string {
   const others = count === 2 ? say(', nor 1 other node') : say(', nor {count} other nodes', { count: count - 1 });
   const why = say(GAP_CAUSES[cause]);
   return say('undo cannot give {path} back as it was ({why})', { path, why }) + (count > 1 ? others : '');
@@ -47,7 +47,8 @@ export class LineRecorder {
   private wasWarned = false;
   /** The sessions whose tree the user has allowed this line to write to. */
   private readonly allowed = new Set<Session>();
-  private declined: Failure | undefined;
+  /** Once one write has been held back, so are all that follow it. */
+  private refusal: Failure | undefined;
   private hasChangedEnsemble = false;
 
   constructor(
@@ -83,7 +84,7 @@ export class LineRecorder {
 
   /** A profile's `confirm: always`: one question for each line and tree. */
   async askLeave(session: Session, backend: Backend): Promise<void> {
-    if (this.declined) throw this.declined;
+    if (this.refusal) throw this.refusal;
     if (!this.mustAsk(backend) || this.allowed.has(session)) return;
     const question = this.say('Write to {tree}: {line}?', { tree: backend.address, line: this.label() });
     await this.ask(question, `Nothing was written to ${backend.address}`);
@@ -96,6 +97,17 @@ export class LineRecorder {
     this.removals += removals;
     if (removals > 0 && this.terminal && !this.acceptsLoss) await this.askAboutLoss(writes.flatMap(({ gaps }) => gaps));
     await this.journal.file?.sync();
+  }
+
+  /** A run that keeps an undo file has nobody to ask, so it sends no write that the file could not take back. */
+  refusalOf(write: SavedWrite | undefined): Failure | undefined {
+    if (this.refusal || this.terminal || !write || !this.journal.file?.covers(write.backend)) return this.refusal;
+    // A server refuses a setAcl anyway, where it keeps the old ACL to itself.
+    const gaps = write.gaps.filter(({ op }) => op !== 'setAcl');
+    if (gaps.length === 0) return undefined;
+    const advice = 'Log in as someone who may read all of it, or do this at the prompt or without an undo file';
+    this.refusal = new Failure('File', `Not sent: ${describeGaps(gaps[0], gaps.length, ENGLISH.say)}. ${advice}`);
+    return this.refusal;
   }
 
   noteSending(): void {
@@ -165,9 +177,9 @@ export class LineRecorder {
     this.acceptsLoss = true;
   }
 
-  private async ask(question: string, refusal: string): Promise<void> {
+  private async ask(question: string, outcome: string): Promise<void> {
     if (await this.terminal?.confirm(question)) return;
-    this.declined = new Failure('Declined', refusal);
-    throw this.declined;
+    this.refusal = new Failure('Declined', outcome);
+    throw this.refusal;
   }
 }

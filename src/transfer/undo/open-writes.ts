@@ -18,8 +18,8 @@ export class OpenWrites {
   }
 
   /**
-   * A script's lines keep their order. One line that does the same to many nodes, as a pattern or `setAcl -R` does,
-   * has none to keep, but between a node and its parent.
+   * A script's lines keep their order, also on unrelated nodes: `set /ready` may tell others that `set /config` is done.
+   * One line that does the same to many nodes, as a pattern does, has none to keep but between a node and its parent.
    */
   mayBeOvertakenBy({ request, line }: Held): boolean {
     if (this.answers.length === 0) return true;

@@ -39,6 +39,7 @@ const RACES = { restless: 16, all: 24 };
 
 /** Why `undo` will not be able to give a node back as it was. */
 export interface Gap {
+  op: Step['op'];
   path: string;
   cause: 'unreadable' | 'maskedAcl' | 'raced';
 }
@@ -122,7 +123,7 @@ export class SavedWrite {
   constructor(
     readonly number: number,
     private readonly request: Call,
-    private readonly backend: Backend,
+    readonly backend: Backend,
     private readonly save: (line: string, isStep: boolean) => void,
   ) {
     const calls = stepsOf(request);
@@ -204,7 +205,7 @@ export class SavedWrite {
     const { chroot } = this.backend;
     return this.targets.flatMap((target): Gap | [] => {
       const cause = gapCauseOf(target);
-      return cause ? { path: seenFrom(chroot, target.path), cause } : [];
+      return cause ? { op: target.op, path: seenFrom(chroot, target.path), cause } : [];
     });
   }
 
