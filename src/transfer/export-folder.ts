@@ -90,7 +90,9 @@ class FolderComparison {
     const entries = new Map(isThere ? this.folder.list(path).map((each) => [each.name, each]) : []);
     this.open.push({ path, entries, isBehindLink: this.isLinked(entry) });
     const dataFile = childOf(path, DATA_FILE);
-    if (data?.length) this.placeFile(dataFile, data, this.take(dataFile));
+    // The data file of a node that has been emptied is left for --prune to delete, and else differs like any other.
+    if (data?.length || (entries.has(DATA_FILE) && !this.options.prune))
+      this.placeFile(dataFile, data ?? NOTHING, this.take(dataFile));
   }
 
   private placeFile(path: string, data: Buffer, entry: FolderEntry | undefined): void {

@@ -239,6 +239,16 @@ describe('exporting to a folder', () => {
     ]).toEqual([Number(isRefused), isRefused]);
   });
 
+  test.each([
+    ['', { 'zknode.data': 'old' }, 1],
+    ['--overwrite', { 'zknode.data': '' }, 0],
+    ['--prune', {}, 0],
+  ])('with "%s" does not pass the old data of an emptied parent off as unchanged', async (options, left, status) => {
+    const folder = folderOf({ a: 'x', 'zknode.data': 'old' });
+    const run = await inMemory(['create -p /c/a x', `export /c ${folder} ${options}`, `diff /c ${folder}`]);
+    expect([contentOf(folder), run.status]).toEqual([{ a: 'x', ...left }, status]);
+  });
+
   test('says what a folder cannot hold', async () => {
     const { stderr } = await inMemory([...TREE, 'setAcl /c/a world:anyone:r', `export /c ${scratchFolder()}`]);
     expect(linesOf(stderr).slice(-3)).toEqual([
