@@ -48,7 +48,7 @@ export const undoFiles: UndoFiles = {
     const text = [...undoZxids(), ...zxids].slice(-MOST_ZXIDS).join('\n');
     try {
       makePrivateFolder(dirname(file));
-      writeAtomically(file, `${file}.${process.pid}`, Buffer.from(text));
+      writeAtomically(file, text);
     } catch {
       // Without the list, a later undo takes these writes for someone else's, and only refuses more.
     }

@@ -32,14 +32,16 @@ export function syncFolder(disk: Disk, folder: string): void {
 export class AtomicFile {
   readonly fd: number;
   size = 0;
+  private readonly path: string;
 
+  /** Its name is `stem` and a random ending. A process id would not do: in a container, each run has the same. */
   constructor(
     private readonly disk: Disk,
-    private readonly path: string,
-    flags = 'w+',
+    stem: string,
     mode = PRIVATE_FILE,
   ) {
-    this.fd = disk.openSync(path, flags, mode);
+    this.path = `${stem}.${Math.random().toString(36).slice(2)}`;
+    this.fd = disk.openSync(this.path, 'wx+', mode);
   }
 
   write(bytes: Buffer): void {
@@ -63,8 +65,14 @@ export class AtomicFile {
   }
 }
 
-export function writeAtomically(file: string, temporary: string, bytes: Buffer): void {
-  fs.writeFileSync(temporary, bytes, { mode: PRIVATE_FILE, flush: true });
-  fs.renameSync(temporary, file);
+export function writeAtomically(file: string, text: string): void {
+  const draft = new AtomicFile(REAL_DISK, `${file}.partial`);
+  try {
+    draft.write(Buffer.from(text));
+    draft.sync();
+    draft.renameTo(file);
+  } finally {
+    draft.close();
+  }
   syncFolder(REAL_DISK, dirname(file));
 }

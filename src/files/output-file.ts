@@ -16,7 +16,7 @@ import { untilAborted } from '../base/abort.ts';
 import { causeOf, Failure, systemCode } from '../base/failure.ts';
 import { sleep } from '../base/time.ts';
 import type { Pieces, WriteOptions } from '../shell/capabilities.ts';
-import { AtomicFile, REAL_DISK } from './disk.ts';
+import { AtomicFile, PRIVATE_FILE, REAL_DISK } from './disk.ts';
 
 /** How often a named pipe is tried until it has a reader. */
 const READER_POLL_MS = 50;
@@ -28,6 +28,11 @@ interface Sink {
 }
 
 const writingTo = (fd: number) => (piece: string | Buffer) => promisify(writeFile)(fd, piece);
+
+function openInPlace(name: string, flags: string): Sink {
+  const fd = openSync(name, flags, PRIVATE_FILE);
+  return { write: writingTo(fd), close: () => closeSync(fd) };
+}
 
 /** Such a name may lead to a file that output is appended to, which must not be replaced. */
 function inheritedDescriptor(name: string): number | undefined {
@@ -57,18 +62,12 @@ async function openPipe(name: string, signal?: AbortSignal): Promise<Sink> {
 async function openSink(name: string, { signal, inPlace, mode }: WriteOptions): Promise<Sink> {
   const existing = statSync(name, { throwIfNoEntry: false });
   if (existing?.isFIFO()) return openPipe(name, signal);
-  if (existing && !existing.isFile()) {
-    const fd = openSync(name, 'w');
-    return { write: writingTo(fd), close: () => closeSync(fd) };
-  }
+  if (existing && !existing.isFile()) return openInPlace(name, 'w');
   const inherited = inheritedDescriptor(name);
   if (inherited !== undefined) return { write: writingTo(inherited) };
-  if (inPlace) {
-    const fd = openSync(name, inPlace === 'append' ? 'a' : 'w', 0o600);
-    return { write: writingTo(fd), close: () => closeSync(fd) };
-  }
+  if (inPlace) return openInPlace(name, inPlace === 'append' ? 'a' : 'w');
   const target = behindLinks(name);
-  const file = new AtomicFile(REAL_DISK, `${target}.${process.pid}.partial`, 'wx', mode);
+  const file = new AtomicFile(REAL_DISK, `${target}.partial`, mode);
   const close = (): void => {
     process.off('exit', close);
     file.close();

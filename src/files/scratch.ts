@@ -2,6 +2,7 @@ import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } fro
 import { join } from 'node:path';
 import { causeOf, Failure } from '../base/failure.ts';
 import type { Scratch } from '../shell/capabilities.ts';
+import { PRIVATE_FILE } from './disk.ts';
 
 const PIECE = 256 * 1024;
 
@@ -20,7 +21,7 @@ function attempt<T>(step: () => T): T {
 
 export function openScratch(): Scratch {
   const folder = attempt(() => temporaryFolder('zksh-'));
-  const fd = attempt(() => openSync(join(folder, 'plan'), 'wx+', 0o600));
+  const fd = attempt(() => openSync(join(folder, 'plan'), 'wx+', PRIVATE_FILE));
   // Without a name, nothing is left behind however the process ends. Windows has to wait for the close.
   if (process.platform !== 'win32') rmSync(folder, { recursive: true });
   return {

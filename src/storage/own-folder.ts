@@ -49,7 +49,7 @@ export function prepareFolder(folder: string): Buffer {
   const file = join(folder, MARKER);
   if (!existsSync(file)) {
     const secret = process.getBuiltinModule('node:crypto').randomBytes(32).toString('hex');
-    writeAtomically(file, `${file}.new`, Buffer.from(`${JSON.stringify({ format: FORMAT, secret })}\n`));
+    writeAtomically(file, `${JSON.stringify({ format: FORMAT, secret })}\n`);
     syncFolder(REAL_DISK, dirname(folder));
   }
   if (!existsSync(join(folder, VERSION_FOLDER))) {

@@ -52,7 +52,7 @@ export class Tenancy {
   }
 
   newDraft(): AtomicFile {
-    return new AtomicFile(this.disk, join(this.folder, `${DRAFT}.${Math.random().toString(36).slice(2)}`));
+    return new AtomicFile(this.disk, join(this.folder, DRAFT));
   }
 
   /** Makes a draft the newest file of its kind. */

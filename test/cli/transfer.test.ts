@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { writeOutput } from '../../src/files/output-file.ts';
 import {
   describeReal,
   freePort,
@@ -510,4 +511,17 @@ test('a script that sets a quota for each tenant reads the quotas once', async (
   };
   const few = await bytesFor(10);
   expect(await bytesFor(100)).toBeLessThan(few * 12);
+});
+
+test('a file is replaced only once the new one is whole, whatever a run with the same process id has left', async () => {
+  const out = scratchFile('old');
+  async function* pieces() {
+    yield 'first';
+    expect(readFileSync(out, 'utf8')).toBe('old');
+    await writeOutput(out, ['second']);
+    expect(readFileSync(out, 'utf8')).toBe('second');
+    throw new Error('cut off');
+  }
+  await expect(writeOutput(out, pieces())).rejects.toThrow('cut off');
+  expect([readFileSync(out, 'utf8'), readdirSync(join(out, '..'))]).toEqual(['second', ['file']]);
 });

@@ -8,8 +8,8 @@ export const exportCommand = command({
   name: 'export',
   summary: 'Write a subtree to a file, with its data and ACLs, or to a folder',
   details:
-    'The file appears only once it is whole. - is standard output. A folder is one that exists, or a name that ends in /. ' +
-    'It gets a file for each node, and no ACLs.',
+    'The file appears, or replaces one of that name, only once it is whole. - is standard output. ' +
+    'A folder is one that exists, or a name that ends in /. It gets a file for each node, and no ACLs.',
   options: {
     overwrite: flag('in a folder: replace files that differ'),
     'skip-existing': flag('in a folder: leave files that differ as they are'),
