@@ -45,7 +45,7 @@ onBothBackends('exploring', (backend) => {
     const owner = rows.find(([line]) => line.startsWith('ephemeralOwner'))[0].split(' = ')[1];
     expect([rows.slice(0, 6), stderr]).toEqual([
       [
-        ['TYPE', 'SIZE', 'CHILDREN', 'MODIFIED', 'OWNER', 'NAME'],
+        ['TYPE', 'SIZE', 'CHILDREN', 'MODIFIED (local)', 'OWNER', 'NAME'],
         ['persistent', '0', '0', TIME, '-', '9%'],
         ['persistent', '5', '1', TIME, '-', 'dir'],
         ['persistent', '0', '0', TIME, '-', DUBBO],

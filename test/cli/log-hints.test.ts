@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { OPEN_ACL } from '../../src/protocol/acl.ts';
 import { describeTxns } from '../../src/storage/describe-txns.ts';
-import { jsonLines, linesOf, numbered, scratchFolder, zksh } from '../support/index.mjs';
+import { jsonLines, linesOf, numbered, scratchFile, scratchFolder, zksh } from '../support/index.mjs';
 
 describe.concurrent("log's moment for a deleted subtree", () => {
   const groups = numbered(50, (g) => `/big/g${g}`);
@@ -22,6 +22,15 @@ describe.concurrent("log's moment for a deleted subtree", () => {
     expect(await nodesOf('--at', moment)).toEqual(whole);
     expect(whole.length).toBeGreaterThan(2550);
   });
+});
+
+test('log takes and gives paths as the chroot spells them, and shows nothing outside it', async () => {
+  const init = scratchFile(['create /app', 'create /app/c', 'create /c', 'delete /c', 'connect /app'].join('\n'));
+  const { stdout } = await zksh(['--data', scratchFolder(), '--init', init, '--json'], ['log /c', 'log -R /', 'log']);
+  const steps = jsonLines(stdout).filter(({ operation, path }) => operation && path);
+  expect(steps.map(({ operation, path }) => `${operation} ${path}`)).toEqual(
+    ['/c', '/', '/c', '/', '/c'].map((path) => `create ${path}`),
+  );
 });
 
 test("log's --at, typed as a line or in one, is pointed to the program", async () => {

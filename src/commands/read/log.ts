@@ -44,7 +44,7 @@ function* entriesSince(history: Iterable<HistoryEntry>, since: Moment = 0n): Gen
 
 export const log = command({
   name: 'log',
-  summary: 'List the transactions that touched a node: zxid, time, session and operation',
+  summary: 'List the transactions that touched a node: zxid, time in UTC, session and operation',
   details:
     'It reads the files of the local tree, --data or --open, as far back as they are kept. Without a path it lists all. ' +
     'A deletion names the zxid at which --at shows the node with all that was below it.',
@@ -64,24 +64,30 @@ export const log = command({
         'Unsupported',
         'log needs the files of a tree: use it on the local tree, or with --data or --open',
       );
-    const isChosenPath = (touched = ''): boolean =>
-      path === undefined || touched === path || (R === true && touched !== '' && isWithin(touched, path));
+    const { client } = context;
+    // The logs have the server's own paths.
+    const root = client.toServer(path ?? '/');
+    const isChosenPath = (touched: string | undefined): boolean =>
+      touched === undefined ? path === undefined : path === undefined || R ? isWithin(touched, root) : touched === root;
     const matches = (entry: HistoryEntry): boolean =>
       isChosenPath(entry.path) &&
       (session ?? entry.session) === entry.session &&
       (op?.includes(entry.operation) ?? true);
-    let found: HistoryEntry[] = [];
+    const found: HistoryEntry[] = [];
+    const take = (): Result => {
+      const json = found.splice(0).map((each) => ({ ...each, path: each.path && client.fromServer(each.path) }));
+      return { text: json.map(describe), json };
+    };
     let [read, gaps] = [0, 0];
     for (const entry of entriesSince(history, since)) {
       const isGap = entry?.operation === 'missing' || entry?.operation === 'ignored';
       if (isGap) gaps++;
       if (entry && (isGap || matches(entry))) found.push(entry);
       if (++read % BATCH !== 0) continue;
-      yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
-      found = [];
+      yield take();
       await letOthersRun(context.signal);
     }
-    yield { text: found.map(describe), json: found.map((each) => ({ ...each })) };
+    yield take();
     if (gaps > 0)
       throw new Failure('Incomplete', 'Not every log could be used: see the lines marked missing or ignored');
   },

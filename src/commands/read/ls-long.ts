@@ -68,7 +68,7 @@ export async function readChildren(
 
 type Cells = readonly [type: string, size: string, children: string, modified: string, owner: string];
 
-const HEADINGS: Cells = ['TYPE', 'SIZE', 'CHILDREN', 'MODIFIED', 'OWNER'];
+const HEADINGS: Cells = ['TYPE', 'SIZE', 'CHILDREN', 'MODIFIED (local)', 'OWNER'];
 const UNKNOWN: Cells = ['?', '?', '?', '?', '?'];
 
 function cellsOf({ lifetime, dataLength, numChildren, mtime = 0, ephemeralOwner }: Child): Cells {

@@ -26,8 +26,8 @@ export const help = {
   'The path is a plain prefix. As in zkCli, it and the results are full paths that take no notice of a chroot.':
     '路径只按前缀匹配。与 zkCli 一样，参数和结果都是完整路径，不受 chroot 影响。',
   'Wait until this server has caught up with the leader': '等待当前服务器追上 leader',
-  'List the transactions that touched a node: zxid, time, session and operation':
-    '列出涉及某个节点的事务：zxid、时间、会话和操作',
+  'List the transactions that touched a node: zxid, time in UTC, session and operation':
+    '列出涉及某个节点的事务：zxid、UTC 时间、会话和操作',
   'It reads the files of the local tree, --data or --open, as far back as they are kept. Without a path it lists all. A deletion names the zxid at which --at shows the node with all that was below it.':
     '它读取本地树、--data 或 --open 的文件，文件保留多久就能回溯多久。不给路径则列出全部。删除操作会给出一个 zxid，用 --at 可看到该节点及其下的全部节点。',
   'from this zxid or time on, such as -5m or "2027-01-31 14:05"':
@@ -130,8 +130,8 @@ export const help = {
   'Move and back up': '迁移与备份',
   'Write a subtree to a file, with its data and ACLs, or to a folder':
     '把子树连同数据和 ACL 写入文件，或写成一个文件夹',
-  'The file appears only once it is whole. - is standard output. A folder is one that exists, or a name that ends in /. It gets a file for each node, and no ACLs.':
-    '文件写完整后才会出现。- 表示标准输出。已存在的文件夹或以 / 结尾的名字按文件夹处理：每个节点一个文件，不含 ACL。',
+  'The file appears, or replaces one of that name, only once it is whole. - is standard output. A folder is one that exists, or a name that ends in /. It gets a file for each node, and no ACLs.':
+    '文件写完整后才会出现，或替换同名的文件。- 表示标准输出。已存在的文件夹或以 / 结尾的名字按文件夹处理：每个节点一个文件，不含 ACL。',
   'in a folder: replace files that differ': '对文件夹：覆盖内容不同的文件',
   'in a folder: leave files that differ as they are': '对文件夹：保留内容不同的文件',
   'in a folder: delete what the subtree lacks, except dot files': '对文件夹：删除子树中没有的文件，以点开头的除外',
