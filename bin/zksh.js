@@ -21,33 +21,39 @@ function attempt(action) {
 const way = /^-*([a-z-]{1,20})(=|$)/i.exec(args[0] ?? '')?.[1] ?? 'other';
 /** A one-shot, which mostly names a node, calls other functions than a script or the prompt, and far fewer. */
 const mode = args.some((arg) => arg.startsWith('/')) ? 'path-' : '';
-const cacheName = `${process.platform}-${process.arch}-${process.version}-${mode}${way}`;
+const cachePrefix = `${process.platform}-${process.arch}-${process.version}-${mode}${way}`;
 
-/** Whoever can write to the installation can change the code too, so a cache there needs no further guard. */
+/** @typedef {{ read(name: string): Buffer | undefined, write(name: string, content: () => Buffer): void }} Cache */
+
+/**
+ * Whoever can write to the installation can change the code too, so a cache there needs no further guard.
+ * @type {Cache}
+ */
 const installedCache = {
-  read: () => fs.readFileSync(join(DIST, 'cache', cacheName)),
-  /** @param {() => Buffer} content */
-  write(content) {
+  read: (name) => fs.readFileSync(join(DIST, 'cache', name)),
+  write(name, content) {
     attempt(() => fs.mkdirSync(join(DIST, 'cache'), 0o755));
-    replace(join(DIST, 'cache', cacheName), content, 0o644);
+    replace(join(DIST, 'cache', name), content, 0o644);
   },
 };
 
-/** For an installation that the user cannot write to. A cache is code, so nobody else may be able to write it. */
+/**
+ * For an installation that the user cannot write to. A cache is code, so nobody else may be able to write it.
+ * @type {Cache}
+ */
 const usersCache = {
-  read() {
+  read(name) {
     const folder = usersCacheFolder();
     if (!isPrivate(fs.statSync(folder))) return undefined;
-    const fd = fs.openSync(join(folder, cacheName), 'r');
+    const fd = fs.openSync(join(folder, name), 'r');
     const content = isPrivate(fs.fstatSync(fd)) ? fs.readFileSync(fd) : undefined;
     fs.closeSync(fd);
     return content;
   },
-  /** @param {() => Buffer} content */
-  write(content) {
+  write(name, content) {
     const folder = usersCacheFolder();
     makeFolder(folder);
-    if (isPrivate(fs.statSync(folder))) replace(join(folder, cacheName), content, 0o600);
+    if (isPrivate(fs.statSync(folder))) replace(join(folder, name), content, 0o600);
   },
 };
 
@@ -89,7 +95,7 @@ function replace(file, content, mode) {
   }
 }
 
-// V8 runs its data unchecked, and matches it to the source by length alone. So a cache file has the program's name,
+// V8 runs its data unchecked, and matches it to the source by length alone. So a cache file has the build's name,
 // with its hash, and then the data twice: comparing the two is quicker than loading a module for a checksum.
 
 /** @type {(name: string, data: Buffer) => Buffer} */
@@ -103,42 +109,55 @@ function unpack(name, content) {
   return data.length > 0 && data.equals(content.subarray(middle)) ? data : undefined;
 }
 
-/** @param {string} name */
-function loadWithCache(name) {
-  const isWritable = attempt(() => fs.accessSync(DIST, fs.constants.W_OK) ?? true);
-  const caches = isWritable ? [installedCache] : [usersCache, installedCache];
-  let cachedData;
-  for (const cache of caches) cachedData ??= unpack(name, attempt(cache.read));
-  const filename = join(DIST, 'code', name);
-  const script = new Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
-
-  // A run that fails, or only prints the usage, has called too little to be worth keeping.
-  if ((!cachedData || script.cachedDataRejected) && !args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg))) {
-    const keep = () => caches[0].write(() => pack(name, script.createCachedData()));
-    /** @param {number} status */
-    const atExit = (status) => status === 0 && attempt(keep);
-    process.on('exit', atExit);
-    // In a long run V8 discards the code that only the start needed, so the cache is taken before that.
-    setTimeout(() => process.off('exit', atExit) && attempt(keep), 1000).unref();
-  }
-  return script.runInThisContext();
-}
-
-/**
- * Node maps stack traces to the source only for what it has loaded itself.
- * @param {string} name
- */
-function loadWithSourceMap(name) {
-  process.setSourceMapsEnabled(true);
-  return require(join(DIST, 'code', name)).zksh;
-}
-
-const program = attempt(() => fs.readdirSync(join(DIST, 'code')).find((name) => name.endsWith('.js')));
-if (!program) {
+const build = attempt(() => fs.readdirSync(DIST).find((name) => name.startsWith('code-'))) ?? '';
+if (!build) {
   console.error('zksh has not been built: run "npm ci" in its folder');
   process.exit(1);
 }
+const CODE = join(DIST, build);
 
-const loaded = Object.create(null);
-(process.env.ZKSH_DEBUG ? loadWithSourceMap : loadWithCache)(program)(require, loaded, join(DIST, 'code'));
-loaded.exports.main(args);
+const isWritable = attempt(() => fs.accessSync(DIST, fs.constants.W_OK) ?? true);
+const caches = isWritable ? [installedCache] : [usersCache, installedCache];
+
+/** @type {(name: string, script: Script) => void} */
+function keepLater(name, script) {
+  // A run that fails, or only prints the usage, has called too little to be worth keeping.
+  if (args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg))) return;
+  const keep = () => caches[0].write(name, () => pack(build, script.createCachedData()));
+  /** @param {number} status */
+  const atExit = (status) => status === 0 && attempt(keep);
+  process.setMaxListeners(process.getMaxListeners() + 1).on('exit', atExit);
+  // In a long run V8 discards the code that only the start needed, so the cache is taken before that.
+  setTimeout(() => process.off('exit', atExit) && attempt(keep), 1000).unref();
+}
+
+/** @param {string} file */
+function compile(file) {
+  const filename = join(CODE, file);
+  if (!fs.existsSync(filename)) throw new Error('zksh was upgraded or removed while it ran: start it again');
+  const name = `${cachePrefix}.${file.slice(0, -'.js'.length)}`;
+  let cachedData;
+  for (const cache of caches) cachedData ??= attempt(() => unpack(build, cache.read(name)));
+  const source = `(function (exports, require, __dirname) {${fs.readFileSync(filename, 'utf8')}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  if (!cachedData || script.cachedDataRejected) keepLater(name, script);
+  return script.runInThisContext();
+}
+
+/** @type {Map<string, object>} */
+const loaded = new Map();
+
+/** @type {(id: string) => any} */
+function requireWithCache(id) {
+  if (!id.startsWith('./')) return require(id);
+  if (!loaded.has(id)) {
+    const run = compile(id.slice(2));
+    loaded.set(id, {});
+    run(loaded.get(id), requireWithCache, CODE);
+  }
+  return loaded.get(id);
+}
+
+// Node maps stack traces to the source only for what it has loaded itself.
+if (process.env.ZKSH_DEBUG) process.setSourceMapsEnabled(true);
+(process.env.ZKSH_DEBUG ? require(join(CODE, 'main.js')) : requireWithCache('./main.js')).main(args);

@@ -1,36 +1,42 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'rolldown';
 import { parse } from 'yaml';
 import { buildPage } from './pages.mjs';
 
 // Libraries that are large and seldom needed, or come with files of their own, are dependencies and stay in
-// node_modules. The others are devDependencies, and go into the bundle.
+// node_modules. The others are devDependencies, and are built in.
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
 
-// One CommonJS file starts much faster than a tree of modules. A module that is imported on demand, with all that only
-// it imports, becomes a function in that file and runs at its first use.
-await build({
-  entryPoints: ['src/main.ts'],
-  outdir: 'dist/code',
-  // The launcher tells by this name whether a cache belongs to the code.
-  entryNames: 'zksh-[hash]',
-  bundle: true,
+// A few CommonJS files start much faster than a tree of modules. One has all that every run needs, and what is imported
+// on demand is in the others.
+const { output } = await build({
+  input: 'src/main.ts',
   platform: 'node',
-  target: 'node20',
+  transform: { target: 'node20' },
   external: Object.keys({ ...dependencies, ...optionalDependencies }),
-  // The launcher runs the file as a vm.Script, which has no import().
-  supported: { 'dynamic-import': false },
-  // Node's require() gets this function as an export, and a vm.Script as its value. Wrapping it at each start would
-  // copy the whole text.
-  banner: { js: 'this.zksh = function (require, module, __dirname) {' },
-  footer: { js: '}' },
-  minify: true,
-  sourcemap: true,
-  sourcesContent: false,
-  logLevel: 'warning',
+  preserveEntrySignatures: 'allow-extension',
+  output: {
+    dir: 'dist/code',
+    format: 'cjs',
+    chunkFileNames: '[name].js',
+    // The launcher runs each file as a vm.Script, which has no import().
+    dynamicImportInCjs: false,
+    minify: true,
+    comments: false,
+    // One wider character would double the size of a whole file in memory.
+    charset: 'ascii',
+    sourcemap: true,
+    sourcemapExcludeSources: true,
+  },
 });
+
+// The launcher tells by this name whether a cache belongs to the code, and whether zksh was upgraded while it ran.
+const hash = createHash('sha256');
+for (const file of output) if (file.type === 'chunk') hash.update(file.code);
+renameSync('dist/code', `dist/code-${hash.digest('hex').slice(0, 8)}`);
 
 await Promise.all(['shell', 'board', 'view'].map(buildPage));
 

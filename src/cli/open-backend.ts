@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { SUPER_CREDENTIAL } from '../client/login.ts';
 import { ClientSettings } from '../config/client-settings.ts';
 import { parseAuth } from '../config/credentials.ts';
+import { localTreeFolder } from '../config/folders.ts';
 import { Servers, tuningOf } from '../config/servers.ts';
 import type { Backend, Tuning } from '../shell/backend.ts';
 import { namesTree, type Options } from './options.ts';
@@ -19,18 +20,16 @@ export async function openBackend(options: Options, servers: Servers): Promise<B
   return { ...backend, isUnchosen: !namesTree(options) && options.at === undefined };
 }
 
-export async function treeFolder({ data }: Options): Promise<string> {
-  return data === undefined ? (await import('../config/folders.ts')).localTreeFolder() : resolve(data);
-}
+export const treeFolder = ({ data }: Options): string => (data === undefined ? localTreeFolder() : resolve(data));
 
 async function embeddedBackend(options: Options, tuning: Tuning): Promise<Backend> {
   if (options.memory) return (await import('../backends/memory.ts')).memoryBackend(tuning);
   if (options.open !== undefined || options.at !== undefined) {
-    const open = options.open ?? (await treeFolder(options));
+    const open = options.open ?? treeFolder(options);
     return (await import('../backends/offline.ts')).offlineBackend({ ...options, open }, tuning);
   }
   return (await import('../backends/local-tree.ts')).durableBackend(
-    await treeFolder(options),
+    treeFolder(options),
     options.data === undefined,
     tuning,
   );

@@ -42,7 +42,7 @@ async function wipe(folder: string): Promise<boolean> {
 
 /** `zksh reset`: starts the local tree afresh, even if it is damaged or in use. */
 export async function reset(options: Options, { printer, language }: Program): Promise<number> {
-  const folder = await treeFolder(options);
+  const folder = treeFolder(options);
   try {
     makePrivateFolder(folder);
     claimFolder(folder);

@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { whenAborted } from '../base/abort.ts';
 import { type Failure, Refusal } from '../base/failure.ts';
 import { VERSION } from '../base/version.ts';
+import { historyFile } from '../config/folders.ts';
 import { chunksOf, openInput } from '../files/input.ts';
 import type { UndoFileWriter } from '../files/undo-file.ts';
 import type { Language } from '../language/language.ts';
@@ -230,10 +231,7 @@ export class ShellRun {
   private async runPrompt(opening: Result[]): Promise<number> {
     const { environment, signals, program } = this;
     const { shell, printer } = environment;
-    const [{ openPrompt }, { historyFile }] = await Promise.all([
-      import('../terminal/terminal-prompt.ts'),
-      import('../config/folders.ts'),
-    ]);
+    const { openPrompt } = await import('../terminal/terminal-prompt.ts');
     const prompt = await openPrompt(environment, program, historyFile());
     if (!this.options.zkcli) signals.needReader();
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');

@@ -45,9 +45,9 @@ class Service {
   async run(): Promise<never> {
     const { options } = this;
     if (!options.memory && options.open === undefined && options.at === undefined)
-      return this.serveFolder(await treeFolder(options));
+      return this.serveFolder(treeFolder(options));
     const [secret, tuning] = [randomBytes(32), { timeout: DEFAULT_TIMEOUT }];
-    const source = { ...options, open: options.open ?? (await treeFolder(options)) };
+    const source = { ...options, open: options.open ?? treeFolder(options) };
     const offline = options.memory ? undefined : await offlineBackend(source, tuning, undefined, secret);
     const server = offline?.server ?? new Server(DataTree.fresh(), { secret });
     await this.offer(offline ?? memoryBackend(tuning, server), await publish(server, this.where, this.tell));

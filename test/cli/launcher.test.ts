@@ -5,20 +5,20 @@ import { environment, launch, projectFile, scratchFolder, zksh } from '../suppor
 
 const LS = ['--memory', 'ls', '/'];
 const LISTED = { stdout: '[zookeeper]\n', stderr: '', status: 0 };
+const CODE = `dist/${fs.readdirSync(projectFile('dist')).find((name) => name.startsWith('code-'))}`;
 
 /** A copy of the built package that has not been run yet. */
 function install() {
   const root = scratchFolder();
-  for (const folder of ['bin', 'dist/code']) fs.cpSync(projectFile(folder), join(root, folder), { recursive: true });
-  const run = (args = LS, { env = {}, flags = [], ...options } = {}) =>
-    launch(process.execPath, [...flags, join(root, 'bin/zksh.js'), ...args], {
-      env: environment(env),
-      ...options,
-    }).end();
-  return { root, run, caches: () => filesIn(join(root, 'dist/cache')) };
+  for (const folder of ['bin', CODE]) fs.cpSync(projectFile(folder), join(root, folder), { recursive: true });
+  const start = (args = LS, { env = {}, flags = [], ...options } = {}) =>
+    launch(process.execPath, [...flags, join(root, 'bin/zksh.js'), ...args], { env: environment(env), ...options });
+  const run = (...asked) => start(...asked).end();
+  return { root, start, run, caches: () => mainCachesIn(join(root, 'dist/cache')) };
 }
 
 const filesIn = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => join(folder, name)) : []);
+const mainCachesIn = (folder) => filesIn(folder).filter((file) => file.endsWith('.main'));
 
 /** Runs, and tells whether the run took the cache as it was. One that does not puts a new file in its place. */
 async function accepts(cache, run) {
@@ -52,10 +52,9 @@ describe("V8's code cache", () => {
   test('is not used for another build of the same length', async () => {
     const { root, run } = install();
     await run();
-    const old = filesIn(join(root, 'dist/code')).find((file) => file.endsWith('.js'));
-    const code = fs.readFileSync(old, 'utf8').replaceAll('/zookeeper', '/zooKEEPER');
-    fs.writeFileSync(old.replace(/\w{8}\.js$/, 'UPGRADED.js'), code);
-    fs.rmSync(old);
+    fs.renameSync(join(root, CODE), join(root, 'dist/code-UPGRADED'));
+    const main = join(root, 'dist/code-UPGRADED/main.js');
+    fs.writeFileSync(main, fs.readFileSync(main, 'utf8').replaceAll('/zookeeper', '/zooKEEPER'));
     expect((await run()).stdout).toContain('zooKEEPER');
   });
 
@@ -66,7 +65,7 @@ describe("V8's code cache", () => {
     expect(caches()).toEqual([]);
     await run(['help', 'serve']);
     await run();
-    expect(caches().map((file) => file.split('-').at(-1))).toEqual(['help', 'memory']);
+    expect(caches().map((file) => file.split('-').at(-1))).toEqual(['help.main', 'memory.main']);
   });
 });
 
@@ -87,7 +86,7 @@ describe.skipIf(process.platform === 'win32')('an installation that cannot be wr
   test('keeps the cache in a private folder', async (context) => {
     const { run, folder } = installReadOnly(context);
     expect(await run()).toMatchObject(LISTED);
-    const [cache] = filesIn(folder);
+    const [cache] = mainCachesIn(folder);
     expect([folder, cache].map((path) => fs.statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
     expect(await accepts(cache, run)).toBe(true);
     fs.chmodSync(cache, 0o666);
@@ -97,13 +96,13 @@ describe.skipIf(process.platform === 'win32')('an installation that cannot be wr
   test('neither reads nor writes a folder that others can write', async (context) => {
     const { run, folder } = installReadOnly(context);
     await run();
-    const [cache] = filesIn(folder);
+    const [cache] = mainCachesIn(folder);
     // Taken as it is, this one would print another name.
     fs.writeFileSync(cache, fs.readFileSync(cache, 'latin1').replaceAll('/zookeeper', '/zooKEEPER'), 'latin1');
     expect((await run()).stdout).toContain('zooKEEPER');
     fs.chmodSync(folder, 0o777);
     expect(await run()).toMatchObject(LISTED);
-    fs.rmSync(cache);
+    for (const file of filesIn(folder)) fs.rmSync(file);
     expect(await run()).toMatchObject(LISTED);
     expect(filesIn(folder)).toEqual([]);
   });
@@ -135,7 +134,23 @@ test('a package that has not been built says so', async () => {
   expect(await run()).toMatchObject({ stderr: expect.stringMatching(/^zksh has not been built.*\n$/), status: 1 });
 });
 
+test('a shell that outlives its build says so, and mixes in no code of the next one', async () => {
+  const { root, start } = install();
+  const shell = start(['--memory']);
+  shell.type('create /a');
+  await shell.sees(/Created/);
+  fs.renameSync(join(root, CODE), join(root, 'dist/code-UPGRADED'));
+  const { stderr, status } = await shell.end('deleteall /a\n');
+  expect(stderr).toMatch(/^Created \/a\n.*zksh was upgraded or removed while it ran: start it again\n$/);
+  expect(status).toBe(1);
+});
+
 test('the built code is ASCII, since one wider character in a regular expression doubles its size in memory', () => {
-  const code = filesIn(projectFile('dist/code')).find((file) => file.endsWith('.js'));
-  expect(fs.readFileSync(code, 'utf8').match(/.{20}\P{ASCII}/gu)).toBeNull();
+  const files = filesIn(projectFile(CODE)).filter((file) => file.endsWith('.js'));
+  expect(
+    files
+      .map((file) => fs.readFileSync(file, 'utf8'))
+      .join('')
+      .match(/.{20}\P{ASCII}/gu),
+  ).toBeNull();
 });

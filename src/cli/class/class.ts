@@ -19,7 +19,7 @@ async function serveClass(
   { printer, output, language }: Program,
   settings: PageSettings,
 ): Promise<number> {
-  const folder = options.data === undefined ? undefined : await treeFolder(options);
+  const folder = options.data === undefined ? undefined : treeFolder(options);
   let opened: ClassTree = await openClassTree(folder);
   try {
     const liveClass = new LiveClass(
