@@ -357,8 +357,8 @@ describeTerminal('undo at the prompt', () => {
     await terminal.sees(/zk>$/);
     terminal.enter('edit /s/a');
     await terminal.sees(/Saved \/s\/a\nzk>$/);
-    for (const line of ['undo', 'undo', 'undo', 'get /s/a']) terminal.enter(line);
-    await terminal.sees(/edit \/s\/a: 1 reverted.*set \/s\/\* new: 2 reverted.*There is nothing to undo.*\nold\nzk>$/s);
+    for (const line of ['undo', 'undo', 'get /s/a', 'undo']) terminal.enter(line);
+    await terminal.sees(/edit \/s\/a: 1 reverted.*set \/s\/\* new: 2 reverted.*\nold\n.*There is nothing to undo/s);
   });
 
   test('a password in a line stays out of the list', async () => {
