@@ -26,6 +26,11 @@ export class Queue<T> {
     return item;
   }
 
+  /** Takes the newest item. */
+  pop(): T | undefined {
+    return this.length > 0 ? this.items.pop() : undefined;
+  }
+
   /** Empties the queue and returns what it held. */
   drain(): T[] {
     const items = this.items.slice(this.head) as T[];

@@ -151,7 +151,8 @@ export class BatchWriter {
   }
 
   private async send(batch: Unit[]): Promise<Mishap | undefined> {
-    const writes = batch.flat();
+    // Many times faster than `flat`, and BATCH_BYTES keeps the arguments few enough.
+    const writes = ([] as Write[]).concat(...batch);
     if (writes.length === 0) return undefined;
     const calls = writes.map(({ call }) => call);
     // A write that nearly fills a request leaves no room for a multi's headers. A check can only be part of a multi.

@@ -81,7 +81,10 @@ export class Pipeline {
 
   submit({ op, request }: Call, done: Done): void {
     this.waiting.push({ op, request, done, attempts: 0, answer: undefined } as Pending);
-    if (this.scheduled) return;
+    if (!this.scheduled) this.pumpSoon();
+  }
+
+  private pumpSoon(): void {
     this.scheduled = true;
     // Not queueMicrotask, whose async hooks are slow to load and to run.
     void Promise.resolve().then(() => {
@@ -277,12 +280,9 @@ export class Pipeline {
       this.setback ??= new Setback();
     }
     const replies = members.length > 1 && code === Code.Ok ? (reply as { replies: StepReply[] }).replies : undefined;
-    if (
-      replies &&
-      (replies.length !== members.length || replies.some((each, i) => each.op && each.op !== members[i].op))
-    ) {
-      throw new MalformedError('a multiRead reply does not fit its request');
-    }
+    if (replies) assertFit(replies, members);
+    // The server can work on the next batch while this one's replies are handed on.
+    if (replies && !this.setback) this.pump();
     for (let i = 0; i < members.length; i++) {
       const member = this.sent.shift() as Pending;
       if (this.setback) this.setback.add(member, replies ? { reply: undefined, ...replies[i] } : { code, reply });
@@ -326,6 +326,11 @@ export class Pipeline {
     this.waiting = new Queue();
     for (const pending of calls.concat(later)) this.waiting.push(pending);
   }
+}
+
+function assertFit(replies: readonly StepReply[], calls: readonly Call[]): void {
+  if (replies.length !== calls.length || replies.some((each, i) => each.op && each.op !== calls[i].op))
+    throw new MalformedError('a multiRead reply does not fit its request');
 }
 
 /** A call that the server has run still gets its answer. */

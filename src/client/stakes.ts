@@ -8,8 +8,9 @@ import type { Session } from './session.ts';
 import type { SessionOptions } from './session-options.ts';
 import { setsWatch, type Watcher } from './watches.ts';
 
-const makesEphemeral = (whole: Call): boolean =>
-  whole.op.writes === true && stepsOf(whole).some((step) => isCreate(step) && isEphemeral(step.request.flags));
+const createsEphemeral = (step: Call): boolean => isCreate(step) && isEphemeral(step.request.flags);
+
+const makesEphemeral = (whole: Call): boolean => whole.op.writes === true && stepsOf(whole).some(createsEphemeral);
 
 /** What a session would lose if a server ended it, as some do when they are sent an op that they lack. */
 export class Stakes {
@@ -28,19 +29,9 @@ export class Stakes {
 
   /** Sends a call, and notes the watch or the ephemeral node that it leaves. */
   submit(request: Call, done: Done, watcher: Watcher): void {
-    if (setsWatch(request)) {
-      this.soundOut();
-      this.pipeline.submit(request, (error, reply) => {
-        this.session.watches.register(request, error, watcher);
-        done(error, reply);
-      });
-    } else if (!this.mayOwnEphemerals && makesEphemeral(request)) {
-      this.soundOut();
-      this.pipeline.submit(request, (error, reply) => {
-        this.mayOwnEphemerals ||= !(error instanceof ZkError);
-        done(error, reply);
-      });
-    } else this.pipeline.submit(request, done);
+    if (setsWatch(request)) this.submitWatching(request, done, watcher);
+    else if (!this.mayOwnEphemerals && makesEphemeral(request)) this.submitEphemeral(request, done);
+    else this.pipeline.submit(request, done);
   }
 
   /** Asks on another session whether the server knows an op. */
@@ -52,6 +43,22 @@ export class Stakes {
     await aside.close();
     if (error instanceof UnansweredError) throw error;
     return !(error instanceof UnsupportedError);
+  }
+
+  private submitWatching(request: Call, done: Done, watcher: Watcher): void {
+    this.soundOut();
+    this.pipeline.submit(request, (error, reply) => {
+      this.session.watches.register(request, error, watcher);
+      done(error, reply);
+    });
+  }
+
+  private submitEphemeral(request: Call, done: Done): void {
+    this.soundOut();
+    this.pipeline.submit(request, (error, reply) => {
+      this.mayOwnEphemerals ||= !(error instanceof ZkError);
+      done(error, reply);
+    });
   }
 
   /**

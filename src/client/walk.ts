@@ -63,26 +63,26 @@ const HUGE_LISTING = 200_000;
 const NO_CHILDREN: readonly string[] = [];
 
 /** A node that is still to be yielded. These are linked in the walk's order, so that children can be spliced in. */
-class Step implements Visit {
-  path: string;
-  depth: number;
-  children = NO_CHILDREN;
-  error: Failure | undefined = undefined;
-  value: Value | undefined = undefined;
-  listed = false;
+interface Step extends Visit {
+  listed: boolean;
   /** How many of the children have steps of their own. */
-  opened = 0;
+  opened: number;
   next: Step | undefined;
   /** Set on a placeholder that stands for the children of `parent` that have no step yet. */
   parent: Step | undefined;
-
-  constructor(path: string, depth: number, next: Step | undefined, parent?: Step) {
-    this.path = path;
-    this.depth = depth;
-    this.next = next;
-    this.parent = parent;
-  }
 }
+
+const newStep = (path: string, depth: number, next: Step | undefined, parent?: Step): Step => ({
+  path,
+  depth,
+  children: NO_CHILDREN,
+  error: undefined,
+  value: undefined,
+  listed: false,
+  opened: 0,
+  next,
+  parent,
+});
 
 /**
  * Yields a subtree in batches, depth first, each node before its children. Many listings are in flight at once,
@@ -91,7 +91,7 @@ class Step implements Visit {
  */
 export async function* walk(client: Client, root: string, options: WalkOptions = {}): AsyncGenerator<Visit[]> {
   const { unsorted = false, watch = false, maxDepth, skip, branches } = options;
-  const head = new Step('', -1, undefined);
+  const head = newStep('', -1, undefined);
   let wake = (): void => {};
   /** For each depth, a running average of how many children its nodes have. */
   const fanOut: number[] = [];
@@ -99,18 +99,21 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
   let { readsValues = false, lookahead = LOOKAHEAD.atFirst } = options;
   let valuesUnderWay = 0;
 
-  const finish = (step: Step, error: Failure | undefined, children: readonly string[]): void => {
+  const adopt = (step: Step, children: readonly string[]): void => {
     const { path, depth } = step;
+    if (children.length > HUGE_LISTING) client.session.options.onHugeListing?.();
+    const names = skip ? children.filter((name) => !skip(childOf(path, name), depth + 1)) : children;
+    step.children = unsorted ? names : (names as string[]).sort();
+    if (depth !== maxDepth) step.next = newStep(path, depth, step.next, step);
+  };
+
+  const finish = (step: Step, error: Failure | undefined, children: readonly string[]): void => {
+    const { depth } = step;
     step.listed = true;
     step.error = error;
-    if (children.length > HUGE_LISTING) client.session.options.onHugeListing?.();
     fanOut[depth] = ((fanOut[depth] ?? children.length) * 15 + children.length) / 16;
-    if (children.length > 0) {
-      const names = skip ? children.filter((name) => !skip(childOf(path, name), depth + 1)) : children;
-      step.children = unsorted ? names : (names as string[]).sort();
-      if (depth !== maxDepth) step.next = new Step(path, depth, step.next, step);
-    }
-    wake();
+    if (children.length > 0) adopt(step, children);
+    if (step === head.next) wake();
   };
 
   const list = (step: Step): void =>
@@ -134,7 +137,7 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
   };
 
   const open = (after: Step, path: string, depth: number): Step => {
-    const step = new Step(path, depth, after.next);
+    const step = newStep(path, depth, after.next);
     after.next = step;
     if (depth === 0 && branches) finish(step, undefined, [...branches]);
     else (readsValues ? read : list)(step);
@@ -165,16 +168,23 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
       const isSlow = Date.now() - since > LOOKAHEAD.slowReplyMs;
       if (isSlow && !options.lookahead) lookahead = Math.min(lookahead * 2, LOOKAHEAD.most);
     }
-    const batch: Visit[] = [];
-    for (let step: Step | undefined = head.next; step?.listed; step = head.next) {
-      head.next = step.next;
-      step.next = undefined;
-      if (step.error && (step.depth === 0 || !hasCode(step.error, Code.NoAuth)) && !isGone(step)) throw step.error;
-      if (!isGone(step)) batch.push(step);
-    }
+    const batch = takeListed(head);
     if (batch.length > 0) yield batch;
     readAhead();
   }
+}
+
+/** Unlinks the steps at the front that are ready. */
+function takeListed(head: Step): Visit[] {
+  const batch: Visit[] = [];
+  for (let step: Step | undefined = head.next; step?.listed; step = head.next) {
+    head.next = step.next;
+    step.next = undefined;
+    if (step.error && isGone(step)) continue;
+    if (step.error && (step.depth === 0 || !hasCode(step.error, Code.NoAuth))) throw step.error;
+    batch.push(step);
+  }
+  return batch;
 }
 
 const isGone = ({ depth, error }: Step): boolean => depth > 0 && hasCode(error, Code.NoNode);

@@ -1,6 +1,6 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { Refusal } from '../base/failure.ts';
-import { int, record, text, vector } from './codec.ts';
+import { int, record, text, vector, withUsual } from './codec.ts';
 
 export const Perm = { read: 1, write: 2, create: 4, delete: 8, admin: 16, all: 31 } as const;
 
@@ -15,13 +15,13 @@ export interface AclEntry extends Identity {
 
 export type Acl = readonly AclEntry[];
 
-export const acl = vector(record<AclEntry>({ perms: int, scheme: text, id: text }));
-
 /** The bytes that ACL entries for these identities take in a request or a log record. */
 export const entriesSize = (identities: readonly Identity[]): number =>
   identities.reduce((sum, { scheme, id }) => sum + 12 + scheme.length + Buffer.byteLength(id), 0);
 
 export const OPEN_ACL: Acl = [{ perms: Perm.all, scheme: 'world', id: 'anyone' }];
+
+export const acl = withUsual<Acl>(vector(record<AclEntry>({ perms: int, scheme: text, id: text })), OPEN_ACL);
 
 export const isAnyone = ({ scheme, id }: Identity): boolean => scheme === 'world' && id === 'anyone';
 

@@ -1,4 +1,4 @@
-import { MalformedError, type Reader, type Writer } from './jute.ts';
+import { MalformedError, type Reader, Writer } from './jute.ts';
 
 /** Both directions of one jute type. */
 export interface Codec<T> {
@@ -27,7 +27,7 @@ export const vector = <T>(item: Codec<T>): Codec<readonly T[]> => ({
   },
   write(writer, items) {
     writer.int(items.length);
-    for (const value of items) item.write(writer, value);
+    for (let i = 0; i < items.length; i++) item.write(writer, items[i]);
   },
 });
 
@@ -44,5 +44,16 @@ export function record<T extends object>(fields: { [K in keyof T]: Codec<T[K]> }
     write(writer, value) {
       for (let i = 0; i < keys.length; i++) codecs[i].write(writer, value[keys[i]]);
     },
+  };
+}
+
+/** The same encoding, but the one value that nearly all are is copied as bytes, and read as one shared object. */
+export function withUsual<T>(codec: Codec<T>, usual: T): Codec<T> {
+  const scratch = new Writer();
+  codec.write(scratch, usual);
+  const encoded = scratch.take();
+  return {
+    read: (reader) => (reader.skipIf(encoded) ? usual : codec.read(reader)),
+    write: (writer, value) => (value === usual ? writer.raw(encoded) : codec.write(writer, value)),
   };
 }

@@ -57,6 +57,14 @@ export class Reader {
     return this.view.getInt32(start) * 2 ** 32 + this.view.getUint32(start + 4);
   }
 
+  /** Moves past these bytes, if they come next. */
+  skipIf(expected: Uint8Array): boolean {
+    if (expected.length > this.remaining) return false;
+    for (let i = 0; i < expected.length; i++) if (this.bytes[this.offset + i] !== expected[i]) return false;
+    this.offset += expected.length;
+    return true;
+  }
+
   /** Shares memory with the source: copy it to keep it. */
   buffer(): Buffer | null {
     const size = this.int();
@@ -71,6 +79,8 @@ export class Reader {
 
 const FIRST_BLOCK = 4096;
 const LARGEST_BLOCK = 128 * 1024;
+/** ASCII up to this length is copied in less time than a call of Node's encoder takes. */
+const SHORT_TEXT = 32;
 export const EMPTY: Buffer = Buffer.alloc(0);
 
 /** Writes jute into a growing block, so that many records leave as one piece. */
@@ -146,7 +156,12 @@ export class Writer {
 
   rawText(value: string): void {
     const at = this.claim(value.length < FIRST_BLOCK ? value.length * 3 : Buffer.byteLength(value));
-    this.offset = at + this.bytes.write(value, at);
+    const { bytes } = this;
+    let copied = 0;
+    if (value.length <= SHORT_TEXT)
+      for (; copied < value.length && value.charCodeAt(copied) < 0x80; copied++)
+        bytes[at + copied] = value.charCodeAt(copied);
+    this.offset = at + (copied === value.length ? copied : bytes.write(value, at));
   }
 
   /** Opens a length-prefixed frame; pass the result to `endFrame` or `truncate`. */

@@ -1,9 +1,19 @@
-import { type Acl, acl } from './acl.ts';
+import { acl } from './acl.ts';
+import {
+  createRequest,
+  dataAndStat,
+  onlyChildren,
+  onlyStat,
+  path,
+  pathAndVersion,
+  pathAndWatch,
+  setRequest,
+} from './bodies.ts';
 import { census } from './census.ts';
 import { bytes, type Codec, int, long, millis, record, text, textOrNull, vector } from './codec.ts';
 import { Code } from './errors.ts';
-import { MalformedError, type Reader } from './jute.ts';
-import { type Stat, stat } from './stat.ts';
+import { MalformedError, type Reader, type Writer } from './jute.ts';
+import { stat } from './stat.ts';
 
 interface Traits {
   /** It may change the tree, so it is never sent twice. */
@@ -59,14 +69,6 @@ export const MAX_REQUEST = 0xfffff;
 /** Transaction ids that mark a frame as something other than an ordinary reply. */
 export const Xid = { event: -1, ping: -2, auth: -4, setWatches: -8 } as const;
 
-export interface CreateRequest {
-  path: string;
-  data: Buffer | null;
-  acl: Acl;
-  flags: number;
-  ttl?: number;
-}
-
 const op = <Request, Reply, Opcode extends number>(
   code: Opcode,
   request: Codec<Request>,
@@ -75,37 +77,12 @@ const op = <Request, Reply, Opcode extends number>(
 ): Op<Request, Reply, Opcode> => ({ code, request, reply, writes, since });
 
 const nothing = record<object>({});
-const path = record({ path: text });
 const paths = vector(text);
-const pathAndVersion = record({ path: text, version: int });
 const pathAndType = record({ path: text, type: int });
 const pathAndStat = record({ path: text, stat });
-const onlyStat = record({ stat });
 const token = record({ token: bytes });
-const createFields = { path: text, data: bytes, acl, flags: int };
-const createRequest: Codec<CreateRequest> = record(createFields);
 const oneShotWatches = { zxid: long, data: paths, exist: paths, child: paths };
 const writes = true;
-
-// A walk passes these once for every node, so they are spelled out: `record` is slower.
-const pathAndWatch: Codec<{ path: string; watch: boolean }> = {
-  read: (reader) => ({ path: text.read(reader), watch: reader.bool() }),
-  write(writer, value) {
-    writer.string(value.path);
-    writer.bool(value.watch);
-  },
-};
-const dataAndStat: Codec<{ data: Buffer | null; stat: Stat }> = {
-  read: (reader) => ({ data: reader.buffer(), stat: stat.read(reader) }),
-  write(writer, value) {
-    writer.buffer(value.data);
-    stat.write(writer, value.stat);
-  },
-};
-const onlyChildren: Codec<{ children: readonly string[] }> = {
-  read: (reader) => ({ children: paths.read(reader) }),
-  write: (writer, value) => paths.write(writer, value.children),
-};
 
 const ERROR_ENTRY = -1;
 
@@ -115,59 +92,60 @@ function entryOp(code: number): Op {
   return entry;
 }
 
-/** A multi is a run of entries, each behind a (type, done, error) header, up to a header that says done. */
-function entries<T>(
-  header: (entry: T) => [type: number, code: number],
-  body: { read(reader: Reader, type: number, code: number): T; write: Codec<T>['write'] },
-): Codec<readonly T[]> {
-  return {
-    read(reader) {
-      const list: T[] = [];
-      for (;;) {
-        const type = reader.int();
-        const done = reader.bool();
-        const code = reader.int();
-        if (done) return list;
-        list.push(body.read(reader, type, code));
-      }
-    },
-    write(writer, list) {
-      for (const entry of list) {
-        const [type, code] = header(entry);
-        writer.int(type);
-        writer.bool(false);
-        writer.int(code);
-        body.write(writer, entry);
-      }
-      writer.int(-1);
-      writer.bool(true);
-      writer.int(-1);
-    },
-  };
+// A multi is a run of entries, each behind a header, up to a header that says done.
+
+function writeHeader(writer: Writer, type: number, isDone: boolean, code: number): void {
+  writer.int(type);
+  writer.bool(isDone);
+  writer.int(code);
 }
 
-const calls: Codec<{ calls: readonly Call[] }> = record({
-  calls: entries<Call>((entry) => [entry.op.code, -1], {
-    read(reader, type) {
-      const entry = entryOp(type);
-      return call(entry, entry.request.read(reader));
-    },
-    write: (writer, entry: CallTo<Op>) => entry.op.request.write(writer, entry.request),
-  }),
-});
+function readEntries<T>(reader: Reader, readBody: (reader: Reader, type: number, code: number) => T): T[] {
+  const list: T[] = [];
+  for (;;) {
+    const type = reader.int();
+    const isDone = reader.bool();
+    const code = reader.int();
+    if (isDone) return list;
+    list.push(readBody(reader, type, code));
+  }
+}
 
-const replies = record({
-  replies: entries<StepReply>((entry) => [entry.op?.code ?? ERROR_ENTRY, entry.code], {
-    read(reader, type, code) {
-      if (type === ERROR_ENTRY) return { code: reader.int() };
-      // In ClickHouse Keeper, a read that failed keeps its own type and has no body.
-      if (code !== Code.Ok) return { code };
-      const entry = entryOp(type);
-      return { code: Code.Ok, op: entry, reply: entry.reply.read(reader) };
-    },
-    write: (writer, entry) => (entry.op ? entry.op.reply.write(writer, entry.reply) : writer.int(entry.code)),
-  }),
-});
+function readCall(reader: Reader, type: number): Call {
+  const entry = entryOp(type);
+  return call(entry, entry.request.read(reader));
+}
+
+const calls: Codec<{ calls: readonly Call[] }> = {
+  read: (reader) => ({ calls: readEntries(reader, readCall) }),
+  write(writer, value) {
+    for (const entry of value.calls as CallTo<Op>[]) {
+      writeHeader(writer, entry.op.code, false, -1);
+      entry.op.request.write(writer, entry.request);
+    }
+    writeHeader(writer, -1, true, -1);
+  },
+};
+
+function readReply(reader: Reader, type: number, code: number): StepReply {
+  if (type === ERROR_ENTRY) return { code: reader.int() };
+  // In ClickHouse Keeper, a read that failed keeps its own type and has no body.
+  if (code !== Code.Ok) return { code };
+  const entry = entryOp(type);
+  return { code: Code.Ok, op: entry, reply: entry.reply.read(reader) };
+}
+
+const replies: Codec<{ replies: readonly StepReply[] }> = {
+  read: (reader) => ({ replies: readEntries(reader, readReply) }),
+  write(writer, value) {
+    for (const entry of value.replies) {
+      writeHeader(writer, entry.op?.code ?? ERROR_ENTRY, false, entry.code);
+      if (entry.op) entry.op.reply.write(writer, entry.reply);
+      else writer.int(entry.code);
+    }
+    writeHeader(writer, -1, true, -1);
+  },
+};
 
 /** Every request of the wire protocol: its number, its body and its reply's body. */
 export const ops = {
@@ -175,7 +153,7 @@ export const ops = {
   delete: op(2, pathAndVersion, nothing, { writes }),
   exists: op(3, pathAndWatch, onlyStat),
   getData: op(4, pathAndWatch, dataAndStat),
-  setData: op(5, record({ path: text, data: bytes, version: int }), onlyStat, { writes }),
+  setData: op(5, setRequest, onlyStat, { writes }),
   getAcl: op(6, path, record({ acl, stat })),
   setAcl: op(7, record({ path: text, acl, version: int }), onlyStat, { writes }),
   getChildren: op(8, pathAndWatch, onlyChildren),
@@ -194,7 +172,10 @@ export const ops = {
   checkWatches: op(17, pathAndType, nothing, { since: '3.5' }),
   removeWatches: op(18, pathAndType, nothing, { since: '3.5' }),
   createContainer: op(19, createRequest, pathAndStat, { writes, since: '3.5.1' }),
-  createTtl: op(21, record({ ...createFields, ttl: millis }), pathAndStat, { writes, since: '3.5.3' }),
+  createTtl: op(21, record({ path: text, data: bytes, acl, flags: int, ttl: millis }), pathAndStat, {
+    writes,
+    since: '3.5.3',
+  }),
   multiRead: op(22, calls, replies, { since: '3.6' }),
   auth: op(100, record({ type: int, scheme: text, credentials: bytes }), nothing),
   setWatches: op(101, record(oneShotWatches), nothing),

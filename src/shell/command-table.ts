@@ -11,6 +11,7 @@ export const PROGRAM_OPTION_HINT = phrase(
 export class CommandTable {
   readonly all: readonly Command[];
   private readonly byName = new Map<string, Command>();
+  private readonly shortcutsByName: Map<string, Command>;
 
   /** `shortcuts` can be typed, but are neither listed nor completed. */
   constructor(
@@ -18,6 +19,7 @@ export class CommandTable {
     private readonly shortcuts: readonly Command[] = [],
   ) {
     this.all = families.flatMap((family) => family.commands);
+    this.shortcutsByName = new Map(shortcuts.map((each) => [each.name, each]));
     for (const command of this.all)
       for (const name of [command.name, ...(command.aliases ?? [])]) this.byName.set(name, command);
   }
@@ -31,7 +33,7 @@ export class CommandTable {
   }
 
   find(name: string): Command | undefined {
-    return this.byName.get(name) ?? this.shortcuts.find((each) => each.name === name);
+    return this.byName.get(name) ?? this.shortcutsByName.get(name);
   }
 
   /** The command that a mistyped name most likely meant. */

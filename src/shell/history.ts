@@ -6,26 +6,26 @@ const KEPT = { lines: 10_000, characters: 4 * 1024 * 1024 };
 export class History {
   /** The number that the next line gets. */
   count = 0;
-  private readonly kept = new Queue<{ line: string }>();
+  private readonly kept = new Queue<string>();
   private characters = 0;
 
   add(line: string): void {
-    this.kept.push({ line });
+    this.kept.push(line);
     this.count++;
     this.characters += line.length;
     while (this.kept.length > KEPT.lines || (this.characters > KEPT.characters && this.kept.length > 1)) {
-      this.characters -= this.kept.shift()?.line.length ?? 0;
+      this.characters -= this.kept.shift()?.length ?? 0;
     }
   }
 
   at(number: number): string | undefined {
-    return this.kept.at(number - this.count + this.kept.length)?.line;
+    return this.kept.at(number - this.count + this.kept.length);
   }
 
   replaceLast(line: string): void {
-    const last = this.kept.at(this.kept.length - 1);
-    if (!last) return;
-    this.characters += line.length - last.line.length;
-    last.line = line;
+    const last = this.kept.pop();
+    if (last === undefined) return;
+    this.characters += line.length - last.length;
+    this.kept.push(line);
   }
 }

@@ -11,7 +11,7 @@ import { enact } from './enact.ts';
 import { Plan } from './plan.ts';
 
 /** The subtree level by level, each in the server's order, as zkCli lists it. The root and /zookeeper are spared. */
-async function listByLevel(context: Context, root: string, branches?: string[]): Promise<string[]> {
+async function listByLevel(context: Context, root: string, branches?: string[]): Promise<string[][]> {
   const levels: string[][] = [];
   const skip = root === '/' && !branches ? (path: string): boolean => path === SYSTEM_ROOT : undefined;
   let count = 0;
@@ -23,7 +23,7 @@ async function listByLevel(context: Context, root: string, branches?: string[]):
     count += batch.length;
     context.progress?.show('Listing', count);
   }
-  return levels.flat();
+  return levels;
 }
 
 /** zkCli's line, which scripts look for, and then what it leaves unsaid. */
@@ -44,10 +44,11 @@ export async function* deleteTree(
   { batchSize, isDryRun, matches }: { batchSize?: number; isDryRun?: boolean; matches?: readonly string[] },
 ): AsyncGenerator<Result> {
   const branches = matches?.map((match) => match.slice(1));
-  const paths = await listByLevel(context, branches ? '/' : path, branches);
+  const levels = await listByLevel(context, branches ? '/' : path, branches);
   const plan = new Plan({ client: context.client, path }, [], undefined);
-  for (const each of paths) plan.delete({ path: each });
-  const stopped = (error: Failure, deleted: number): Failure => halfDone(error, batchSize, deleted, paths.length);
+  for (const level of levels) for (const each of level) plan.delete({ path: each });
+  const stopped = (error: Failure, deleted: number): Failure =>
+    halfDone(error, batchSize, deleted, plan.deletions.length);
   function* report({ written: deleted, changed }: Applied): Generator<Result> {
     if (changed.length === 0) return yield { text: [], json: { path, deleted } };
     throw stopped(new ZkError(Code.NotEmpty, changed[0]).noting('it got a child meanwhile'), deleted);

@@ -216,7 +216,8 @@ export class Plan {
     this.creating = undefined;
     const { path, data, acl, type } = node;
     // Its ACL can leave a full-size value no room in a create, so such a value follows in a set.
-    const isTooLarge = sizeOf(createCall(node), this.client) + STAGING_ROOM > this.client.maxRequest;
+    const whole = createCall(node);
+    const isTooLarge = sizeOf(whole, this.client) + STAGING_ROOM > this.client.maxRequest;
     const hasChildren = next !== undefined && parentOf(next) === path;
     // A counter that is not known yet may be raised once the children's names are.
     const mayBeRaised = node.counter === undefined ? hasChildren || this.counters.has(path) : node.counter > 0;
@@ -226,7 +227,8 @@ export class Plan {
     if (isTooLarge) needs.push(Perm.write);
     const staged = stagedAcl(acl, needs, this.identities);
     this.writes.add({
-      call: createCall({ path, data: isTooLarge ? null : data, acl: staged, type }),
+      call:
+        staged === acl && !isTooLarge ? whole : createCall({ path, data: isTooLarge ? null : data, acl: staged, type }),
       detail: type && type.name !== 'persistent' ? describeType(type) : undefined,
     });
     if (isTooLarge) this.addSet(call(ops.setData, { path, data, version: 0 }));

@@ -60,9 +60,10 @@ export class ReadableNodes {
   }
 }
 
-export const pathLines = (paths: string[]): Result => ({
-  text: paths.length > 0 ? [paths.join('\n')] : [],
+/** A line for each path. What they all start with may be given once, as `prefix`. */
+export const pathLines = (paths: readonly string[], prefix = ''): Result => ({
+  text: paths.length > 0 ? [prefix + paths.join(`\n${prefix}`)] : [],
   get json() {
-    return paths.map((path) => ({ path }));
+    return paths.map((path) => ({ path: prefix + path }));
   },
 });

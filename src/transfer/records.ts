@@ -60,11 +60,14 @@ export function leavingOut(extras: readonly Extra[] = [], source: Source): Sourc
 /** Paths compare in a source's order once the slash sorts before every other character. */
 export const sortKey = (path: string): string => path.replaceAll('/', '\0');
 
+const rankAt = (path: string, at: number): number =>
+  at >= path.length ? -1 : path[at] === '/' ? 0 : path.charCodeAt(at);
+
 /** The same order, for two paths, without copying either. */
 export function comesBefore(a: string, b: string): boolean {
   let at = 0;
   while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
-  return sortKey(a.charAt(at)) < sortKey(b.charAt(at));
+  return rankAt(a, at) < rankAt(b, at);
 }
 
 export const sameData = (a: Buffer | null, b: Buffer | null): boolean => (a && b ? a.equals(b) : a === b);

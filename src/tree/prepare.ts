@@ -1,10 +1,10 @@
 import { Perm } from '../protocol/acl.ts';
+import type { CreateRequest } from '../protocol/bodies.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import {
   ANY_VERSION,
   type Call,
   CreateMode,
-  type CreateRequest,
   isCall,
   isCreate,
   isEphemeral,

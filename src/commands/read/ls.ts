@@ -1,6 +1,6 @@
 import { usageError } from '../../base/failure.ts';
 import type { Client } from '../../client/client.ts';
-import { walk, walkAll } from '../../client/walk.ts';
+import { type Visit, walk, walkAll } from '../../client/walk.ts';
 import { phrase } from '../../language/language.ts';
 import { type Call, call, ops } from '../../protocol/ops.ts';
 import { bySequence, childOf } from '../../protocol/paths.ts';
@@ -78,17 +78,37 @@ async function hasUnreadable(client: Client, root: string): Promise<boolean> {
 
 const PATHS_A_RESULT = 4096;
 
+const together = (parts: Result[]): Result => ({
+  text: parts.flatMap(({ text }) => text),
+  get json() {
+    return parts.flatMap(({ json }) => json ?? []);
+  },
+});
+
+function* childLines(visits: Visit[]): Generator<Result> {
+  const parts: Result[] = [];
+  let count = 0;
+  for (const { path, children } of visits.filter((visit) => visit.children.length > 0)) {
+    for (let start = 0; start < children.length; start += PATHS_A_RESULT) {
+      const names = children.slice(start, start + PATHS_A_RESULT);
+      parts.push(pathLines(names, childOf(path, '')));
+      count += names.length;
+      if (count < PATHS_A_RESULT) continue;
+      yield together(parts.splice(0));
+      count = 0;
+    }
+  }
+  if (count > 0) yield together(parts);
+}
+
 /** zkCli's order: a node's children together, then what lies below each of them. */
 async function* listRecursively(client: Client, root: string, watch: boolean): AsyncGenerator<Result> {
   if (watch) await client.send(ops.getData, { path: root, watch });
   // The listing stops at a node that may not be read, and reading ahead would leave watches beyond it.
   const lookahead = watch && (await hasUnreadable(client, root)) ? 1 : undefined;
   for await (const batch of walkAll(client, root, { watch, lookahead })) {
-    const paths = batch[0]?.depth === 0 ? [root] : [];
-    for (const visit of batch)
-      for (const name of visit.children)
-        if (paths.push(childOf(visit.path, name)) === PATHS_A_RESULT) yield pathLines(paths.splice(0));
-    if (paths.length > 0) yield pathLines(paths);
+    if (batch[0]?.depth === 0) yield pathLines([root]);
+    yield* childLines(batch);
   }
 }
 

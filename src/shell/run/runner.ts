@@ -119,10 +119,8 @@ export class Runner {
       while (!this.tally.ending) {
         const next = await untilAborted(batches.next(), this.ended.signal);
         if (next.done) break;
-        for (const line of next.value) {
-          const wait = this.tally.ending ? undefined : this.start(line);
-          if (wait) await wait;
-        }
+        const lines = next.value.values();
+        for (let wait = this.startSome(lines); wait; wait = this.startSome(lines)) await wait;
       }
     } catch (error) {
       if (!this.tally.ending) this.cutShort(asFailure(error));
@@ -143,6 +141,15 @@ export class Runner {
     for (const unsubscribe of this.subscriptions) unsubscribe();
     this.tally.reportCut();
     return this.tally;
+  }
+
+  /** Starts lines until the next one has to wait. */
+  private startSome(lines: Iterator<Line>): Promise<void> | undefined {
+    for (let next = lines.next(); !next.done && !this.tally.ending; next = lines.next()) {
+      const wait = this.start(next.value);
+      if (wait) return wait;
+    }
+    return undefined;
   }
 
   private cutShort(why: Failure, isQuiet = false): void {
@@ -207,12 +214,13 @@ export class Runner {
   ): Promise<void> | undefined {
     const { context, options } = this;
     const { commands, shell, dialect } = context;
-    slot.meant = commands.find(words[0].text) ?? commands.surelyMeant(words[0].text);
+    const named = commands.find(words[0].text);
+    slot.meant = named ?? commands.surelyMeant(words[0].text);
     slot.stops ||= options.stopOnError === true || stopsOnFailure(slot.meant, words);
     try {
       if (fault) throw fault;
       if (words[0].fault) throw usageError(words[0].fault);
-      const command = commands.require(words[0].text);
+      const command = named ?? commands.require(words[0].text);
       if (!command.session) shell.sessions.assertConnected();
       const sorted = sortWords(command, words.slice(1), comments && dialect === 'zksh');
       const notice = deprecationOf(command, sorted, dialect);
@@ -221,21 +229,32 @@ export class Runner {
       const values = parseArguments(command, sorted, shell, dialect);
       const asked = command.run(values, context, matches);
       if ('redo' in asked) return this.expandAndInvoke(slot, asked.redo, readLine(asked.redo, dialect).words, true);
-      const dispatch = (work: Work): Promise<void> | undefined => {
-        const admitted = shell.transaction?.admit(command, work, commands) ?? work;
-        const advice = options.hints && hintFor(command, sorted, context.language.say);
-        if (advice) context.printer.hint(advice);
-        if (!shell.sessions.areSeveral && context.observers.length === 0)
-          return this.dispatcher.dispatch(slot, admitted);
-        return this.dispatchObserved(slot, { words, command, values, work: admitted });
-      };
-      if (!(asked instanceof Promise)) return dispatch(asked);
-      return asked
-        .then((work) => (this.tally.ending ? undefined : dispatch(work)))
-        .catch((error: unknown) => this.dispatcher.refuse(slot, error));
+      const advice = options.hints ? hintFor(command, sorted, context.language.say) : undefined;
+      return asked instanceof Promise
+        ? this.dispatchOnceRead(slot, { words, command, values }, asked, advice)
+        : this.dispatch(slot, { words, command, values, work: asked }, advice);
     } catch (error) {
       return this.dispatcher.refuse(slot, error);
     }
+  }
+
+  private dispatchOnceRead(
+    slot: Slot,
+    asked: Omit<Invocation, 'work'>,
+    reading: Promise<Work>,
+    advice?: string,
+  ): Promise<void> {
+    return reading
+      .then((work) => (this.tally.ending ? undefined : this.dispatch(slot, { ...asked, work }, advice)))
+      .catch((error: unknown) => this.dispatcher.refuse(slot, error));
+  }
+
+  private dispatch(slot: Slot, invocation: Invocation, advice?: string): Promise<void> | undefined {
+    const { shell, commands, printer, observers } = this.context;
+    const work = shell.transaction?.admit(invocation.command, invocation.work, commands) ?? invocation.work;
+    if (advice) printer.hint(advice);
+    if (!shell.sessions.areSeveral && observers.length === 0) return this.dispatcher.dispatch(slot, work);
+    return this.dispatchObserved(slot, { ...invocation, work });
   }
 
   /** Runs a line to its end, then brings in every session's events, and lets the observers have their say. */

@@ -19,11 +19,17 @@ export interface Sorted {
 
 const NEGATIVE_NUMBER = /^-\.?\d[\d.]*(?:e[-+]?\d+)?$/i;
 
-const slotCache = new Map<Command, [string, Argument][]>();
+/** An argument with its name. */
+type Slot = Argument & { name: string };
 
-export function slotsOf(command: Command): [string, Argument][] {
-  const slots = slotCache.get(command) ?? Object.entries(command.args ?? {});
-  slotCache.set(command, slots);
+const slotCache = new Map<Command, Slot[]>();
+
+export function slotsOf(command: Command): Slot[] {
+  let slots = slotCache.get(command);
+  if (!slots) {
+    slots = Object.entries(command.args ?? {}).map(([name, argument]) => ({ ...argument, name }));
+    slotCache.set(command, slots);
+  }
   return slots;
 }
 
@@ -47,6 +53,13 @@ function shown(command: Command, { text }: Word, earlier: readonly Word[]): stri
   return kept < text.length ? `${text.slice(0, kept)}…` : text;
 }
 
+/** A word that starts with `#` is a value only where one is due. */
+function startsComment(text: string, slot: Slot | undefined, { options, awaiting }: Sorted): boolean {
+  if (awaiting !== undefined) return false;
+  if (!slot || options.some(([name]) => name === slot.unless)) return true;
+  return slot.optional === true && (text === '#' || !slot.kind.isData);
+}
+
 /** `words` start after the command's name. Options may stand anywhere, and `--` ends them. */
 export function sortWords(command: Command, words: readonly Word[], comments: boolean): Sorted {
   const slots = slotsOf(command);
@@ -54,11 +67,8 @@ export function sortWords(command: Command, words: readonly Word[], comments: bo
   let optionsEnded = false;
   for (const word of words) {
     const { text, quoted } = word;
-    const slot: Argument | undefined = slots[sorted.positional.length]?.[1];
-    if (comments && !quoted && text[0] === '#' && sorted.awaiting === undefined) {
-      const replaced = sorted.options.some(([name]) => name === slot?.unless);
-      if (!slot || replaced || (slot.optional && (text === '#' || !slot.kind.isData))) break;
-    }
+    const slot = slots.at(sorted.positional.length);
+    if (comments && !quoted && text[0] === '#' && startsComment(text, slot, sorted)) break;
     if (word.fault) throw new Refusal('Usage', word.fault);
     if (!optionsEnded && !quoted) refuseFalseOption(command, text);
     if (sorted.awaiting !== undefined) {
@@ -124,11 +134,11 @@ function surplus(command: Command, words: Word[], extra: Word): Failure {
 }
 
 /** The arguments that no option stands in for. A word in the place of one must look like the next. */
-function slotsLeft(command: Command, options: object, positional: Word[]): [string, Argument][] {
+function slotsLeft(command: Command, options: object, positional: Word[]): Slot[] {
   const slots = slotsOf(command);
-  const at = slots.findIndex(([, { unless }]) => unless && unless in options);
+  const at = slots.findIndex(({ unless }) => unless && unless in options);
   if (at === -1) return slots;
-  const [[name, { unless = '' }], [, next] = []] = slots.slice(at);
+  const [{ name, unless = '' }, next] = [slots[at], slots.at(at + 1)];
   if (positional[at]?.text && !(next?.legacy ?? next?.kind.shape)?.test(positional[at].text))
     throw misuse(command, `Give the ${name} or ${optionSpelling(unless)}, not both`);
   return slots.toSpliced(at, 1);
@@ -136,6 +146,25 @@ function slotsLeft(command: Command, options: object, positional: Word[]): [stri
 
 const fits = ({ legacy, takesAnyWord }: Argument, { text }: Word, dialect: Dialect): boolean =>
   !legacy || legacy.test(text) || (takesAnyWord === true && dialect === 'zkcli' && text !== '');
+
+function parseOptions(command: Command, { options, positional }: Sorted, shell: Shell): Record<string, unknown> {
+  refuseFalseGroup([...options.flatMap(([, word]) => word ?? []), ...positional]);
+  const values: Record<string, unknown> = {};
+  for (const [name, word] of options) {
+    const { kind, second } = optionOf(command, name) as Option;
+    const earlier = values[name] as unknown[] | undefined;
+    if (word && name in values && !(second && earlier?.length === 1))
+      throw misuse(command, `${optionSpelling(name)} is given twice`);
+    const value = word ? parseWord((earlier ? second : kind) as Kind, word, shell) : true;
+    values[name] = second ? [...(earlier ?? []), value] : value;
+  }
+  return values;
+}
+
+function missing(command: Command, { kind }: Slot, given: Word[]): Failure {
+  for (const { text, quoted } of given) if (!quoted) refuseLookAlike(text, ' ');
+  return misuse(command, `Missing ${kind.name}`);
+}
 
 /** The values that `run` gets, by option and argument name. */
 export function parseArguments(
@@ -149,38 +178,28 @@ export function parseArguments(
     const lack = optionOf(command, awaiting)?.second ? 'two values' : 'a value';
     throw misuse(command, `${optionSpelling(awaiting)} needs ${lack}`);
   }
-  refuseFalseGroup(options.length > 0 ? [...options.flatMap(([, word]) => word ?? []), ...positional] : positional);
-  const values: Record<string, unknown> = {};
-  for (const [name, word] of options) {
-    const { kind, second } = optionOf(command, name) as Option;
-    const earlier = values[name] as unknown[] | undefined;
-    if (word && name in values && !(second && earlier?.length === 1))
-      throw misuse(command, `${optionSpelling(name)} is given twice`);
-    const value = word ? parseWord((earlier ? second : kind) as Kind, word, shell) : true;
-    values[name] = second ? [...(earlier ?? []), value] : value;
-  }
-  const slots = options.length > 0 ? slotsLeft(command, values, positional) : slotsOf(command);
+  const hasOptions = options.length > 0;
+  if (!hasOptions) refuseFalseGroup(positional);
+  const values = hasOptions ? parseOptions(command, sorted, shell) : {};
+  const slots = hasOptions ? slotsLeft(command, values, positional) : slotsOf(command);
   for (let i = 0; i < positional.length; i++) {
     const word = positional[i];
-    if (i < slots.length && fits(slots[i][1], word, dialect)) continue;
+    if (i < slots.length && fits(slots[i], word, dialect)) continue;
     // Scripts pass an unset variable as an empty last word.
     if (word.text !== '' || i < positional.length - 1) throw surplus(command, positional, word);
     positional.pop();
   }
   for (let i = 0; i < slots.length; i++) {
-    const [name, slot] = slots[i];
-    if (i < positional.length) values[name] = parseWord(slot.kind, positional[i], shell);
-    else if (!slot.optional) {
-      for (const { text, quoted } of positional) if (!quoted) refuseLookAlike(text, ' ');
-      throw misuse(command, `Missing ${slot.kind.name}`);
-    }
+    const slot = slots[i];
+    if (i < positional.length) values[slot.name] = parseWord(slot.kind, positional[i], shell);
+    else if (!slot.optional) throw missing(command, slot, positional);
   }
   return values;
 }
 
 /** The arguments that none of these options stands in for. */
 export const argumentsBeside = (command: Command, options: Sorted['options']): Argument[] =>
-  slotsOf(command).flatMap(([, slot]) => (options.some(([name]) => name === slot.unless) ? [] : slot));
+  slotsOf(command).filter((slot) => !options.some(([name]) => name === slot.unless));
 
 /** What each of a command's words is, as far as it takes them. */
 export function kindsOfWords(command: Command, { options, positional }: Sorted): Map<Word, Kind> {
@@ -192,7 +211,7 @@ export function kindsOfWords(command: Command, { options, positional }: Sorted):
 }
 
 export function deprecationOf(command: Command, { positional }: Sorted, dialect: Dialect): string | undefined {
-  const slot = slotsOf(command)[positional.length - 1]?.[1];
+  const slot = slotsOf(command)[positional.length - 1] as Slot | undefined;
   return slot?.legacy && fits(slot, positional[positional.length - 1], dialect) ? slot.deprecation : undefined;
 }
 
@@ -202,9 +221,9 @@ export function hintFor(command: Command, { positional }: Sorted, say = ENGLISH.
   for (const [i, word] of positional.entries()) {
     const { text, quoted } = word;
     if (quoted || command.secret) continue;
-    const slip = describeLookAlike(text, /path/i.test(slots[i]?.[1].kind.name) ? ' /' : ' ', say);
+    const slip = describeLookAlike(text, /path/i.test(slots[i]?.kind.name) ? ' /' : ' ', say);
     if (slip) return say('{sentence}.', { sentence: slip });
-    if (!slots[i]?.[1].kind.isData) continue;
+    if (!slots[i]?.kind.isData) continue;
     if (opensFalseQuote(word))
       return phrase('Curly quotes are stored as part of the data. Straight quotes, " or \', are not.');
     if (text[0] === '#') return phrase('That #word is stored as data. A comment starts with a lone #.');

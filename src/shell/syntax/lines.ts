@@ -14,6 +14,19 @@ const [LF, CR] = [10, 13];
 
 const encodingError = (message: string): Failure => new Refusal('Encoding', message);
 
+const lineOf = (text: string, number: number, fault?: Failure): Line => ({
+  text: text.charCodeAt(0) === 0xfeff ? text.slice(1) : text,
+  number,
+  fault,
+});
+
+/** `bytes` is a line read as Latin-1, which may not be UTF-8. */
+function checkedLineOf(bytes: string, number: number): Line {
+  const raw = Buffer.from(bytes, 'latin1');
+  const fault = isUtf8(raw) ? undefined : encodingError(`Line ${number} is not valid UTF-8: save the file as UTF-8`);
+  return lineOf(raw.toString(), number, fault);
+}
+
 /**
  * The lines of UTF-8 text, in batches as they arrive, whatever ends them (LF, CRLF or CR) and without byte-order marks.
  * A line that is not UTF-8 carries a fault. Input that cannot be text at all throws.
@@ -28,25 +41,16 @@ export async function* readLines(
   let afterCr = false;
 
   function* decode(bytes: Buffer): Generator<Line[]> {
-    const clean = isUtf8(bytes) && !bytes.includes(0);
-    const pieces = bytes.toString(clean ? 'utf8' : 'latin1').split(/\r\n|\n|\r/);
+    const isClean = isUtf8(bytes) && !bytes.includes(0);
+    const pieces = bytes.toString(isClean ? 'utf8' : 'latin1').split(/\r\n|\n|\r/);
     if (pieces[pieces.length - 1] === '') pieces.pop();
-    const batch: Line[] = [];
-    for (const piece of pieces) {
-      const number = ++count;
-      const raw = clean ? undefined : Buffer.from(piece, 'latin1');
-      if (raw?.includes(0)) {
-        yield batch;
-        throw encodingError(
-          `Line ${number} has a NUL byte, so this is not UTF-8 text. If it is UTF-16, save it as UTF-8`,
-        );
-      }
-      const text = raw?.toString() ?? piece;
-      const fault =
-        raw && !isUtf8(raw) ? encodingError(`Line ${number} is not valid UTF-8: save the file as UTF-8`) : undefined;
-      batch.push({ text: text.charCodeAt(0) === 0xfeff ? text.slice(1) : text, number, fault });
-    }
-    yield batch;
+    const nul = isClean ? -1 : pieces.findIndex((piece) => piece.includes('\0'));
+    const read = isClean ? lineOf : checkedLineOf;
+    yield (nul === -1 ? pieces : pieces.slice(0, nul)).map((piece) => read(piece, ++count));
+    if (nul !== -1)
+      throw encodingError(
+        `Line ${count + 1} has a NUL byte, so this is not UTF-8 text. If it is UTF-16, save it as UTF-8`,
+      );
   }
 
   for await (const whole of input) {

@@ -62,7 +62,7 @@ function maskForeign(line: string, commands: CommandTable): string {
 function wordsFromSlot(command: Command, words: Word[], slot: number): Word[] {
   try {
     const { positional, options } = sortWords(command, words, false);
-    const isReplaced = slotsOf(command).some(([, { unless }]) => options.some(([name]) => name === unless));
+    const isReplaced = slotsOf(command).some(({ unless }) => options.some(([name]) => name === unless));
     // `digest:user` names entries to take out, and holds no password.
     const values = options.flatMap(([name, word]) =>
       word && command.options?.[name].kind?.mayHoldPassword && !/^digest(:[^:]*)?$/.test(word.text) ? word : [],
@@ -81,7 +81,7 @@ const CLEAN_ENTRY = /(?:(?:world|ip|sasl|auth):[^,]*|x509:[^:]*:\w*|digest:[^:,]
 
 /** Hides what follows the first colon of an entry that is not well formed, such as `user:password:cdrwa`. */
 function maskStrayLogin(command: Command, rest: string): string {
-  const slot = slotsOf(command).findIndex(([, { kind }]) => kind.mayHoldPassword);
+  const slot = slotsOf(command).findIndex(({ kind }) => kind.mayHoldPassword);
   if (slot === -1 || !/:|digest/.test(rest)) return rest;
   for (const { text, start, quoted } of wordsFromSlot(command, splitWords(rest), slot)) {
     let clean = 0;

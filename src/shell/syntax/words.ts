@@ -37,25 +37,7 @@ export function splitWords(line: string, dialect: Dialect = 'zksh'): Word[] {
     if (isBlank(line.charCodeAt(at))) {
       at++;
     } else if (first === '"' || first === "'" || (first === '$' && line[at + 1] === "'" && dialect === 'zksh')) {
-      const [word, end] = first === '$' ? escapedWord(line, at) : quotedWord(line, at);
-      const quote = first === '"' ? '"' : "'";
-      if (end === -1) {
-        const slip = describeLookAlike(word.text, quote);
-        word.fault = `The ${quote} quote at column ${at + 1} is never closed${slip ? `. ${slip}` : ''}`;
-      } else if (
-        end < line.length &&
-        !isBlank(line.charCodeAt(end)) &&
-        !(dialect === 'zkcli' && line[end - 2] !== '\\')
-      ) {
-        word.fault ??=
-          describeLookAlike(line[end], ' ') ??
-          `Text follows the closing ${quote} quote at column ${end}. A backslash does not escape a quote: ` +
-            `use the other kind of quote around the word, or $'…'`;
-      }
-      word.quoted = dialect === 'zksh';
-      word.isOpen = end === -1;
-      words.push(word);
-      at = end === -1 ? line.length : end;
+      at = takeQuoted(line, at, dialect, words);
     } else {
       BARE_WORD.lastIndex = at;
       BARE_WORD.test(line);
@@ -65,6 +47,25 @@ export function splitWords(line: string, dialect: Dialect = 'zksh'): Word[] {
     }
   }
   return words;
+}
+
+/** Adds the quoted word that starts at `at`, and returns where it ends. */
+function takeQuoted(line: string, at: number, dialect: Dialect, words: Word[]): number {
+  const [word, end] = line[at] === '$' ? escapedWord(line, at) : quotedWord(line, at);
+  const quote = line[at] === '"' ? '"' : "'";
+  if (end === -1) {
+    const slip = describeLookAlike(word.text, quote);
+    word.fault = `The ${quote} quote at column ${at + 1} is never closed${slip ? `. ${slip}` : ''}`;
+  } else if (end < line.length && !isBlank(line.charCodeAt(end)) && !(dialect === 'zkcli' && line[end - 2] !== '\\')) {
+    word.fault ??=
+      describeLookAlike(line[end], ' ') ??
+      `Text follows the closing ${quote} quote at column ${end}. A backslash does not escape a quote: ` +
+        `use the other kind of quote around the word, or $'…'`;
+  }
+  word.quoted = dialect === 'zksh';
+  word.isOpen = end === -1;
+  words.push(word);
+  return end === -1 ? line.length : end;
 }
 
 /** Returns the word and where it ends, or -1 if it is left open. */

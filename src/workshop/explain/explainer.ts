@@ -1,8 +1,9 @@
 import type { Failure } from '../../base/failure.ts';
 import type { Client } from '../../client/client.ts';
 import { phrase, type Say } from '../../language/language.ts';
+import type { CreateRequest } from '../../protocol/bodies.ts';
 import { ZkError } from '../../protocol/errors.ts';
-import { type Call, CreateMode, type CreateRequest, isCreate, isSequential, pathOf } from '../../protocol/ops.ts';
+import { type Call, CreateMode, isCreate, isSequential, pathOf } from '../../protocol/ops.ts';
 import { isWithin, parentOf, sequenceOf } from '../../protocol/paths.ts';
 import type { Command } from '../../shell/command.ts';
 import { isExchange } from '../../shell/command.ts';
