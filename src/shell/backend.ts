@@ -50,6 +50,9 @@ export interface Backend {
   close?(): void;
 }
 
+/** The time by the tree's own clock, which `clock` may have moved. */
+export const timeOn = async (backend: Backend): Promise<number> => (await backend.advanceClock?.(0)) ?? Date.now();
+
 export const underChroot = (backend: Backend, chroot: string): Backend => ({
   ...backend,
   chroot,

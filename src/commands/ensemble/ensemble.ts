@@ -3,7 +3,7 @@ import type { Endpoint } from '../../protocol/link.ts';
 import { command } from '../../shell/command.ts';
 import type { Context } from '../../shell/context.ts';
 import { loadLayout } from '../../shell/result.ts';
-import { ask, assertChosen } from './4lw.ts';
+import { ask, assertChosen } from './answers.ts';
 import { membersOf, type Unlisted } from './members.ts';
 
 type Status = Record<string, string | number | undefined>;

@@ -4,7 +4,7 @@ import type { Endpoint } from '../../protocol/link.ts';
 import { ops } from '../../protocol/ops.ts';
 import { CONFIG_NODE } from '../../protocol/paths.ts';
 import type { Context } from '../../shell/context.ts';
-import { answerWait } from './4lw.ts';
+import { answerWait } from './answers.ts';
 
 interface Member {
   id: number;

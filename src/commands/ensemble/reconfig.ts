@@ -25,7 +25,7 @@ async function membersInFile({ files, signal }: Context, file: string): Promise<
   return [...settings].map(([key, value]) => `${key}=${value}`).join('\n');
 }
 
-export const servers = kinds.text('servers');
+const servers = kinds.text('servers');
 
 export const reconfig = command({
   name: 'reconfig',

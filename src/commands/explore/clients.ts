@@ -1,8 +1,9 @@
 // What the servers' four-letter words tell about their clients.
+
 import { untilAborted } from '../../base/abort.ts';
 import type { Endpoint } from '../../protocol/link.ts';
 import type { Context } from '../../shell/context.ts';
-import { type Answer, answerTo, HOW_TO_ALLOW } from '../ensemble/4lw.ts';
+import { answerTo, HOW_TO_ALLOW } from '../ensemble/answers.ts';
 
 /** A session's connection to one server. */
 export interface Connection {
@@ -51,7 +52,7 @@ export function ephemeralsIn(dump: string): Map<bigint, string[]> | undefined {
 }
 
 /** Asks an ensemble's members, and keeps what stood in the way. */
-export class Census {
+export class Inquiry {
   private readonly refusals = new Map<string, Set<string>>();
   private readonly problems = new Map<string, string>();
 
@@ -97,7 +98,7 @@ export class Census {
     // One that has kept us waiting once is not waited for again.
     if (this.problems.has(endpoint.name)) return undefined;
     const { context } = this;
-    const { server, answer, problem, isRefused }: Answer = await untilAborted(
+    const { server, answer, problem, isRefused } = await untilAborted(
       answerTo(context, endpoint, word),
       context.signal,
     );

@@ -1,16 +1,19 @@
 // The two lists of `who`, loaded on demand.
+
 import { untilAborted } from '../../base/abort.ts';
+import { addTo } from '../../base/lists.ts';
 import { sleep } from '../../base/time.ts';
 import { readNodes } from '../../client/read-nodes.ts';
 import { bySequence, isWithin, parentOf, sequenceOf } from '../../protocol/paths.ts';
 import { hex } from '../../protocol/stat.ts';
+import { timeOn } from '../../shell/backend.ts';
 import type { Context } from '../../shell/context.ts';
 import { formatAge } from '../../shell/formats/date.ts';
 import { columns } from '../../shell/formats/layout.ts';
 import { counted, type Fields, notice, type Result } from '../../shell/result.ts';
 import { ReadableNodes } from '../../transfer/readable-nodes.ts';
 import { serversOf } from '../ensemble/members.ts';
-import { Census, type Connection } from './clients.ts';
+import { type Connection, Inquiry } from './clients.ts';
 
 const COUNTING_MS = 1000;
 
@@ -38,10 +41,7 @@ async function ephemeralsUnder({ client }: Context, readable: ReadableNodes): Pr
 /** Siblings together, each lot in sequence order. Those without a number come oldest first. */
 function inLines(ephemerals: Ephemeral[]): (Ephemeral & { place: number })[] {
   const lines = new Map<string, Ephemeral[]>();
-  for (const ephemeral of ephemerals) {
-    const parent = parentOf(ephemeral.path);
-    if (!lines.get(parent)?.push(ephemeral)) lines.set(parent, [ephemeral]);
-  }
+  for (const ephemeral of ephemerals) addTo(lines, parentOf(ephemeral.path), ephemeral);
   return [...lines.values()].flatMap((line) =>
     line
       .sort((a, b) => bySequence(a.path, b.path) || Number((a.czxid ?? 0n) - (b.czxid ?? 0n)))
@@ -52,13 +52,13 @@ function inLines(ephemerals: Ephemeral[]): (Ephemeral & { place: number })[] {
 /** The columns that both lists have: a session, with the shell's name for it, and where it is connected. */
 function sessionCells(
   { shell }: Context,
-  census: Census,
+  inquiry: Inquiry,
   session: bigint,
   connection: Connection | undefined,
 ): string[] {
   const name = shell.sessions.all.find(({ client }) => client.session.id === session)?.name;
   // A session's id starts with the id of the server that opened it, which it may have left since.
-  const openedOn = census.servers.length > 1 ? BigInt.asUintN(64, session) >> 56n : 0n;
+  const openedOn = inquiry.servers.length > 1 ? BigInt.asUintN(64, session) >> 56n : 0n;
   const server = connection?.server ?? (openedOn > 0n ? `(opened on server.${openedOn})` : '-');
   return [hex(session) + (name ? ` (${name})` : ''), connection?.address ?? '-', server];
 }
@@ -74,9 +74,9 @@ function table(headings: string[], rows: string[][]): Result['text'] {
 }
 
 /** What the lists lack, and why. */
-function notes({ backend }: Context, census: Census, unconnected: Set<bigint>): Result {
-  const gaps = census.gaps();
-  if (unconnected.size > 0 && census.isWhole && !backend.isOffline) {
+function notes({ backend }: Context, inquiry: Inquiry, unconnected: Set<bigint>): Result {
+  const gaps = inquiry.gaps();
+  if (unconnected.size > 0 && inquiry.isWhole && !backend.isOffline) {
     const elsewhere = backend.embedded ? '' : ', or uses a port or a server that was not asked';
     gaps.push(
       `${counted(unconnected.size, 'session')} without a connection: the client has gone and its session has yet to expire${elsewhere}`,
@@ -92,9 +92,9 @@ export async function* listHolders(context: Context, root: string): AsyncGenerat
     readable.assertComplete();
     return yield { text: [notice(`No ephemerals at or under ${root}`)] };
   }
-  const census = new Census(context, await serversOf(context));
-  const connections = await census.connections();
-  const now = (await context.backend.advanceClock?.(0)) ?? Date.now();
+  const inquiry = new Inquiry(context, await serversOf(context));
+  const connections = await inquiry.connections();
+  const now = await timeOn(context.backend);
   const rows = holders.map(({ place, path, session, ctime }) => ({
     place,
     path,
@@ -108,7 +108,7 @@ export async function* listHolders(context: Context, root: string): AsyncGenerat
       ['#', 'SESSION', 'CLIENT', 'SERVER', 'AGE', 'PATH'],
       rows.map(({ place, path, session, age, connection }) => [
         `${place}`,
-        ...(session === undefined ? ['?', '?', '?'] : sessionCells(context, census, session, connection)),
+        ...(session === undefined ? ['?', '?', '?'] : sessionCells(context, inquiry, session, connection)),
         age === undefined ? '?' : formatAge(age),
         path,
       ]),
@@ -117,7 +117,7 @@ export async function* listHolders(context: Context, root: string): AsyncGenerat
   };
   yield notes(
     context,
-    census,
+    inquiry,
     new Set(rows.flatMap(({ session, connection }) => (session && !connection ? session : []))),
   );
   readable.assertComplete();
@@ -126,17 +126,17 @@ export async function* listHolders(context: Context, root: string): AsyncGenerat
 /** Each session's ephemerals within the chroot: from `dump`, or else from every node's Stat. */
 async function ephemeralsBySession(
   context: Context,
-  census: Census,
+  inquiry: Inquiry,
   readable: ReadableNodes,
 ): Promise<Map<bigint, string[]>> {
   const { client } = context;
   const owned = new Map<bigint, string[]>();
-  const add = (session: bigint, path: string): unknown => owned.get(session)?.push(path) ?? owned.set(session, [path]);
-  const dumped = await census.ephemerals();
+  const dumped = await inquiry.ephemerals();
   if (!dumped)
-    for (const { session, path } of await ephemeralsUnder(context, readable)) if (session) add(session, path);
+    for (const { session, path } of await ephemeralsUnder(context, readable)) if (session) addTo(owned, session, path);
   for (const [session, paths] of dumped ?? [])
-    for (const path of paths.sort()) if (isWithin(path, client.options.chroot)) add(session, client.fromServer(path));
+    for (const path of paths.sort())
+      if (isWithin(path, client.options.chroot)) addTo(owned, session, client.fromServer(path));
   return owned;
 }
 
@@ -150,13 +150,13 @@ function rateOf(last: Connection, first: Connection | undefined): number {
 }
 
 export async function* listClients(context: Context): AsyncGenerator<Result> {
-  const census = new Census(context, await serversOf(context));
+  const inquiry = new Inquiry(context, await serversOf(context));
   const readable = new ReadableNodes(context, '/');
   // First, so that a walk does not make this shell the busiest client.
-  const owned = await ephemeralsBySession(context, census, readable);
-  const first = await census.connections();
+  const owned = await ephemeralsBySession(context, inquiry, readable);
+  const first = await inquiry.connections();
   if (first.size > 0) await untilAborted(sleep(COUNTING_MS), context.signal);
-  const last = first.size > 0 ? await census.connections() : first;
+  const last = first.size > 0 ? await inquiry.connections() : first;
   const clients = [...new Set([...last.keys(), ...owned.keys()])].map((session) => {
     const connection = last.get(session);
     const rate = connection ? rateOf(connection, first.get(session)) : null;
@@ -164,7 +164,7 @@ export async function* listClients(context: Context): AsyncGenerator<Result> {
   });
   clients.sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1) || b.paths.length - a.paths.length);
   const rows = clients.map(({ session, connection, rate, paths }) => [
-    ...sessionCells(context, census, session, connection),
+    ...sessionCells(context, inquiry, session, connection),
     `${rate ?? '-'}`,
     paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : (paths[0] ?? '-'),
   ]);
@@ -178,6 +178,6 @@ export async function* listClients(context: Context): AsyncGenerator<Result> {
       ephemerals: paths,
     })),
   };
-  yield notes(context, census, new Set([...owned.keys()].filter((session) => !last.has(session))));
+  yield notes(context, inquiry, new Set([...owned.keys()].filter((session) => !last.has(session))));
   readable.assertComplete();
 }
