@@ -9,7 +9,7 @@ import { Archive } from '../storage/archive.ts';
 import { type Journal, JournalFullError } from '../tree/journal.ts';
 import { memoryBackend } from './memory.ts';
 
-export interface OfflineSource {
+interface OfflineSource {
   open: string;
   logDir?: string;
   at?: string;

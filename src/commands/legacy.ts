@@ -1,4 +1,5 @@
 import { usageError } from '../base/failure.ts';
+import { ANY_VERSION } from '../protocol/ops.ts';
 import { type Argument, legacy } from '../shell/command.ts';
 import * as kinds from '../shell/syntax/kinds.ts';
 
@@ -20,5 +21,5 @@ export function expectedVersion(option: number | undefined, word: number | undef
   if (option !== undefined && word !== undefined) {
     throw usageError('The version is given twice (put quotes around a value that has blanks)');
   }
-  return option ?? word ?? -1;
+  return option ?? word ?? ANY_VERSION;
 }

@@ -47,8 +47,8 @@ export class ClientSettings {
   /** Java takes any other word for false, which would turn a typo into a connection without TLS. */
   flag(key: string): boolean | undefined {
     const value = this.text(key)?.toLowerCase();
-    if (value === undefined || value === 'true' || value === 'false')
-      return value === undefined ? value : value === 'true';
+    if (value === undefined) return undefined;
+    if (value === 'true' || value === 'false') return value === 'true';
     throw settingError(`${key} must be true or false`);
   }
 

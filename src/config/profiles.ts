@@ -6,6 +6,7 @@ import { anyText, fields, isPairs, matching, pairs } from '../base/shapes.ts';
 import { readYaml } from '../files/yaml-file.ts';
 import type { Tone } from '../shell/result.ts';
 import { COLOURS } from '../shell/result.ts';
+import { JAAS_KEY } from './credentials.ts';
 import { configFile } from './folders.ts';
 import { readProperties } from './java-text.ts';
 
@@ -80,7 +81,7 @@ export async function readProfile(name: string, file = configFile()): Promise<Pr
   const settings = properties ? await readProperties(properties) : new Map<string, string>();
   const stores = typeof tls === 'object' ? tls : {};
   const own = {
-    'java.security.auth.login.config': jaas,
+    [JAAS_KEY]: jaas,
     'zookeeper.client.secure': tls && true,
     'zookeeper.ssl.trustStore.location': stores['trust-store'],
     'zookeeper.ssl.trustStore.password': stores['trust-store-password'],

@@ -74,8 +74,10 @@ export async function readSmallFile(file: string, limit = MAX_TEXT_FILE, signal?
 }
 
 /** UTF-8 text without its byte-order mark, and with LF line ends. */
-export async function readTextFile(file: string, limit?: number, signal?: AbortSignal): Promise<string> {
-  const bytes = await readSmallFile(file, limit, signal);
+export function textOf(bytes: Buffer, file: string): string {
   if (!isUtf8(bytes) || bytes.includes(0)) throw cannotRead(file, 'it is not UTF-8 text; save it as UTF-8');
   return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }
+
+export const readTextFile = async (file: string, limit?: number, signal?: AbortSignal): Promise<string> =>
+  textOf(await readSmallFile(file, limit, signal), file);

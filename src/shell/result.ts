@@ -40,6 +40,9 @@ export interface Result {
 /** zkCli sends much that is not an error to standard error. */
 export const notice = (line: string): Piece => ({ line, stderr: true });
 
+/** A remark beside the result, which a terminal shows dimmed. */
+export const aside = (line: string): Piece => ({ line, stderr: true, tone: 'dim' });
+
 /** The Stat block: on standard output if asked for, else the one that `classic` adds on standard error. */
 export const statBlock = (stat: Stat, asked: boolean | undefined): Piece =>
   asked ? { stat } : { stat, stderr: true, only: 'classic' };

@@ -2,6 +2,7 @@ import { formatAcl } from '../protocol/acl.ts';
 import { codeName } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { maskDigests } from '../protocol/permits.ts';
+import { counted } from '../shell/result.ts';
 import { type Change, isFailed, stepsIn, type Txn } from '../tree/txn.ts';
 import { type Gap, isGap } from './log-history.ts';
 import { Teardowns, type Whole } from './teardowns.ts';
@@ -32,12 +33,10 @@ function describe(change: Change): Step {
   }
 }
 
-const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 function describeWhole({ nodesBelow, laterWrites, isUnsure }: Whole): string {
-  const writes = laterWrites > 0 ? `, but without ${plural(laterWrites, 'later write')}` : '';
+  const writes = laterWrites > 0 ? `, but without ${counted(laterWrites, 'later write')}` : '';
   const doubt = isUnsure ? ', unless more went before these logs begin' : '';
-  return `with ${plural(nodesBelow, 'node')} below it${writes}${doubt}`;
+  return `with ${counted(nodesBelow, 'node')} below it${writes}${doubt}`;
 }
 
 /** Turns transactions into steps, with the deletions that the end of a session implies. */

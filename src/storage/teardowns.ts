@@ -7,7 +7,7 @@ const QUIET_PAUSE_MS = 3_600_000;
 const BUSY_PAUSE_MS = 60_000;
 
 /** The transaction that a step belongs to. `before` is the zxid just before it. */
-export interface Occasion {
+interface Occasion {
   session: bigint;
   time: number;
   before: bigint;

@@ -10,6 +10,7 @@ import { isMasked, maskDigests, permits } from '../protocol/permits.ts';
 import type { Stat } from '../protocol/stat.ts';
 import { Conflicts } from './conflicts.ts';
 import { isDotName } from './folder-source.ts';
+import { refuseSystemNode } from './guard-rails.ts';
 import type { LiveOptions } from './live-source.ts';
 import { liveRecords, maskedAclFailure } from './live-source.ts';
 import { pairUp } from './pair-up.ts';
@@ -64,8 +65,7 @@ export class Comparison {
 
   async workOut(onRead: (count: number) => void): Promise<void> {
     const { client, path } = this.target;
-    if (isWithin(client.toServer(path), SYSTEM_ROOT))
-      throw usageError(`${SYSTEM_ROOT} is the server's own, and is left alone`);
+    refuseSystemNode(client, path);
     const parents = await missingParents(client, path);
     // A missing chroot is no parent to create, and this is the request whose failure names it.
     if (path !== '/' && client.options.chroot !== '/')

@@ -7,7 +7,7 @@ import { sayNodes } from './guard-rails.ts';
 import { Plan } from './plan.ts';
 import type { Search } from './search.ts';
 
-export interface DeleteOptions {
+interface DeleteOptions {
   isRecursive: boolean;
   isDryRun: boolean;
   /** Other sessions' ephemerals go too. */

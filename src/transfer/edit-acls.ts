@@ -11,7 +11,7 @@ import type { Acl, AclEntry, Identity } from '../protocol/acl.ts';
 import { Perm, sameAcl } from '../protocol/acl.ts';
 import { Code, ZkError } from '../protocol/errors.ts';
 import { ANY_VERSION, ops } from '../protocol/ops.ts';
-import { isLoggedIn, isMasked, permits } from '../protocol/permits.ts';
+import { isMasked, permits } from '../protocol/permits.ts';
 import type { Context } from '../shell/context.ts';
 import type { Result } from '../shell/result.ts';
 import { counted, notice } from '../shell/result.ts';
@@ -21,6 +21,7 @@ import { lockOutQuestion } from './guard-rails.ts';
 import { Plan } from './plan.ts';
 import type { AclOptions } from './set-acls.ts';
 import { cannotList, describeChange } from './set-acls.ts';
+import { withLogins } from './staging.ts';
 
 export interface EntryPattern {
   fits(entry: AclEntry): boolean;
@@ -45,17 +46,14 @@ export interface AclEdit {
 const isSameIdentity = (a: Identity, b: Identity): boolean => a.scheme === b.scheme && a.id === b.id;
 
 /** The server would put all of the session's logins for `auth`, the one that is being taken out included. */
-function withLogins(entries: Acl, identities: readonly Identity[], { replace, remove }: AclEdit): Acl {
+function withStayingLogins(entries: Acl, identities: readonly Identity[], { replace, remove }: AclEdit): Acl {
   return entries.flatMap((entry) => {
     if (entry.scheme !== 'auth') return entry;
-    const logins = identities
-      .filter((identity) => isLoggedIn([identity]))
-      .map((login) => ({ ...login, perms: entry.perms }));
     const isLeaving = (login: AclEntry): boolean =>
       Array.from({ length: Perm.all + 1 }, (_, perms) => ({ ...login, perms })).some(
         (each) => replace?.[0].fits(each) || remove?.fits(each),
       );
-    const staying = logins.filter((login) => !isLeaving(login));
+    const staying = withLogins([entry], identities).filter((login) => !isLeaving(login));
     if (staying.length > 0) return staying;
     throw new Failure(
       'InvalidACL',
@@ -113,7 +111,7 @@ export async function* editAcls(
   const { client } = context;
   if (!options.isDryRun) client.assertWritable();
   const identities = await identitiesOf(client);
-  const resolve = (entries: Acl): Acl => withLogins(entries, identities, asked);
+  const resolve = (entries: Acl): Acl => withStayingLogins(entries, identities, asked);
   const edit: AclEdit = {
     replace: asked.replace && [asked.replace[0], { ...asked.replace[1], entries: resolve(asked.replace[1].entries) }],
     remove: asked.remove,

@@ -22,7 +22,7 @@ export interface Stage extends ApplyOptions {
   remedy?: string;
 }
 
-export interface EnactOptions {
+interface EnactOptions {
   isDryRun?: boolean;
   /** The last chance to refuse, after the questions. */
   beforeWriting?(): Promise<void>;

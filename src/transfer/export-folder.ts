@@ -14,7 +14,7 @@ import { liveSourceForFolder } from './live-source.ts';
 import type { Place } from './places.ts';
 import type { NodeRecord } from './records.ts';
 
-export type FolderOptions = Pick<CopyOptions, 'onConflict' | 'prune' | 'isDryRun' | 'isForced'>;
+type FolderOptions = Pick<CopyOptions, 'onConflict' | 'prune' | 'isDryRun' | 'isForced'>;
 
 /** A local folder that the node at hand is inside. */
 interface OpenFolder {

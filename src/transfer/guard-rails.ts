@@ -1,8 +1,9 @@
-import { Failure } from '../base/failure.ts';
+import { Failure, usageError } from '../base/failure.ts';
 import type { Client } from '../client/client.ts';
 import type { Say } from '../language/language.ts';
 import type { Identity } from '../protocol/acl.ts';
 import { type Acl, OPEN_ACL, Perm } from '../protocol/acl.ts';
+import { isWithin, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { permits } from '../protocol/permits.ts';
 import { flag } from '../shell/command.ts';
 import type { Context } from '../shell/context.ts';
@@ -16,6 +17,11 @@ async function countForeignEphemerals(client: Client, paths: readonly string[]):
   const stats = await Promise.all(paths.map((path) => client.statOf(path)));
   const owners = stats.map((stat) => stat?.ephemeralOwner ?? 0n);
   return owners.filter((owner) => owner !== 0n && owner !== client.session.id).length;
+}
+
+export function refuseSystemNode(client: Client, path: string): void {
+  if (isWithin(client.toServer(path), SYSTEM_ROOT))
+    throw usageError(`${SYSTEM_ROOT} is the server's own, and is left alone`);
 }
 
 export const sayNodes = (count: number, say: Say): string =>

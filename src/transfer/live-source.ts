@@ -38,11 +38,8 @@ export async function* liveRecords(
   const isSystem = root === '/' ? skippingSystem(client) : undefined;
   const skip = isSystem && isLeftOut ? (path: string) => isSystem(path) || isLeftOut(path) : (isSystem ?? isLeftOut);
   const wants = { data: true, acl: true, lifetime: backend.embedded && !without?.includes('types') };
-  for await (const batch of readNodes(
-    client,
-    walk(client, root, { skip, maxDepth, lookahead: LOOKAHEAD, readsValues: true }),
-    wants,
-  )) {
+  const visits = walk(client, root, { skip, maxDepth, lookahead: LOOKAHEAD, readsValues: true });
+  for await (const batch of readNodes(client, visits, wants)) {
     yield batch.map((node) => {
       const { data, acl, stat, error } = node;
       const path = rebase(node.path, root, '/');

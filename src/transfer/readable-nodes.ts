@@ -1,9 +1,12 @@
 import type { Failure } from '../base/failure.ts';
+import { inBatches } from '../base/lists.ts';
 import type { Client } from '../client/client.ts';
 import { type NodeInfo, readNodes, type Wants } from '../client/read-nodes.ts';
 import { type Visit, type WalkOptions, walk } from '../client/walk.ts';
 import type { Context } from '../shell/context.ts';
 import { counted, type Result } from '../shell/result.ts';
+
+const VISITS_A_BATCH = 4096;
 
 /** One pass over a subtree that goes on past nodes that may not be read, and fails for them at the end. */
 export class ReadableNodes {
@@ -58,6 +61,15 @@ export class ReadableNodes {
     if (error) this.refusals++;
     return error !== undefined;
   }
+}
+
+/** Reads nodes whose paths are known already. Those that have gone are left out. */
+export function readNamed(client: Client, paths: readonly string[], wants?: Wants): AsyncGenerator<NodeInfo[]> {
+  async function* visits(): AsyncGenerator<Visit[]> {
+    for (const some of inBatches(paths, VISITS_A_BATCH))
+      yield some.map((path) => ({ path, depth: 0, children: [], error: undefined }));
+  }
+  return readNodes(client, visits(), wants);
 }
 
 /** A line for each path. What they all start with may be given once, as `prefix`. */

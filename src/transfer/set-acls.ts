@@ -41,12 +41,8 @@ async function planAcl(context: Context, plan: Plan, tops: string[], acl: Acl, o
         if (node.error) unlisted.push(node.path);
         // Any top but the root has had its ACL in an earlier round.
         if (node.path === top && top !== plan.root) continue;
-        plan.setAcl(
-          node.path,
-          acl,
-          options.version,
-          options.isDryRun ? describeChange((node as NodeInfo).acl, acl) : undefined,
-        );
+        const detail = options.isDryRun ? describeChange((node as NodeInfo).acl, acl) : undefined;
+        plan.setAcl(node.path, acl, options.version, detail);
       }
       context.progress?.show('Listing', plan.acls.length);
     }

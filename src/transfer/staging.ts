@@ -13,6 +13,14 @@ export const selfIn = (identities: readonly Identity[]): Identity | undefined =>
     ? { scheme: 'auth', id: '' }
     : identities.find(({ scheme, id }) => scheme === 'ip' && !id.includes(':'));
 
+/** An ACL as a server stores it, with this session's logins in place of `auth`. */
+export const withLogins = (acl: Acl, identities: readonly Identity[]): Acl =>
+  acl.flatMap((entry) =>
+    entry.scheme === 'auth'
+      ? identities.filter((each) => isLoggedIn([each])).map((each) => ({ ...each, perms: entry.perms }))
+      : entry,
+  );
+
 /**
  * The ACL that a new node has until the copy is complete. If its own would keep this session from what it `needs`,
  * such as adding the children or reading it in a later run, this session is let in as narrowly as it can be named, and nobody else.

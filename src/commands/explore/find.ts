@@ -2,7 +2,8 @@ import { Failure, Refusal, usageError } from '../../base/failure.ts';
 import type { NodeInfo } from '../../client/read-nodes.ts';
 import type { Visit } from '../../client/walk.ts';
 import { formatAcl } from '../../protocol/acl.ts';
-import { isWithin, nameOf, SYSTEM_ROOT } from '../../protocol/paths.ts';
+import { nameOf } from '../../protocol/paths.ts';
+import { timeOn } from '../../shell/backend.ts';
 import type { Option } from '../../shell/command.ts';
 import { command, flag, type Kind, optional, valued } from '../../shell/command.ts';
 import type { Context } from '../../shell/context.ts';
@@ -12,7 +13,7 @@ import { compileTextGlob } from '../../shell/syntax/glob.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { quoteWord } from '../../shell/syntax/words.ts';
 import { decodedName } from '../../shell/values/names.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
+import { dryRunOption, refuseSystemNode } from '../../transfer/guard-rails.ts';
 import { pathLines, ReadableNodes } from '../../transfer/readable-nodes.ts';
 import type { Tests } from '../../transfer/search.ts';
 import { aclPattern, compileAclPattern } from '../access/acl-pattern.ts';
@@ -82,7 +83,7 @@ async function compileTests(
 ): Promise<Tests> {
   const fitsName = name === undefined ? undefined : await compileName(name);
   const fitsAcl = acl === undefined ? undefined : await compileAcl(acl, undecided);
-  const now = (await backend.advanceClock?.(0)) ?? Date.now();
+  const now = await timeOn(backend);
   const wantsIdle = idle?.(Number.POSITIVE_INFINITY) === true;
   return {
     visit: ({ path, depth }) => depth >= minDepth && (fitsName?.(path) ?? true),
@@ -120,8 +121,7 @@ async function* passing(
 function refuseSweepingDelete({ client, shell }: Context, path: string | undefined, isMeant: boolean): void {
   if (path === undefined && shell.cwd === undefined) throw new Refusal('Usage', 'find --delete needs a path');
   const root = path ?? (shell.cwd as string);
-  if (isWithin(client.toServer(root), SYSTEM_ROOT))
-    throw usageError(`${SYSTEM_ROOT} is the server's own, and is left alone`);
+  refuseSystemNode(client, root);
   if (root === '/' && !isMeant)
     throw new Refusal('Usage', 'find / --delete without a test would sweep the whole tree; add --force if you mean it');
 }

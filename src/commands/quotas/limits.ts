@@ -3,6 +3,7 @@ import type { QuotaField, QuotaFigures } from '../../protocol/quota.ts';
 import type { Fields } from '../../shell/result.ts';
 
 const FIELDS = { n: 'count', b: 'bytes', N: 'countHardLimit', B: 'byteHardLimit' } as const;
+
 /** The one field that the options name. */
 export function chosenField(values: Partial<Record<keyof typeof FIELDS, unknown>>): [QuotaField, unknown] | undefined {
   const chosen = (['n', 'b', 'N', 'B'] as const).filter((letter) => values[letter] !== undefined);

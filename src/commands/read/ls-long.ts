@@ -1,16 +1,18 @@
 // What `ls` does when it needs each child's Stat.
+
 import type { Failure } from '../../base/failure.ts';
-import { type NodeInfo, readNodes } from '../../client/read-nodes.ts';
-import type { Visit } from '../../client/walk.ts';
+import { inBatches } from '../../base/lists.ts';
+import type { NodeInfo } from '../../client/read-nodes.ts';
 import { childOf, nameOf } from '../../protocol/paths.ts';
 import { hex } from '../../protocol/stat.ts';
 import type { Context } from '../../shell/context.ts';
 import { formatShortDate } from '../../shell/formats/date.ts';
 import { counted, type Result } from '../../shell/result.ts';
 import { decodedName } from '../../shell/values/names.ts';
+import { readNamed } from '../../transfer/readable-nodes.ts';
 
 /** No more than a line shows, since a node may have millions of children. All but the name may be out of reach. */
-export interface Child {
+interface Child {
   name: string;
   lifetime?: string;
   dataLength?: number;
@@ -20,14 +22,7 @@ export interface Child {
   ephemeralOwner?: bigint;
 }
 
-const NODES_A_BATCH = 4096;
-
-async function* visitsOf(parent: string, names: readonly string[]): AsyncGenerator<Visit[]> {
-  for (let start = 0; start < names.length; start += NODES_A_BATCH)
-    yield names
-      .slice(start, start + NODES_A_BATCH)
-      .map((name) => ({ path: childOf(parent, name), depth: 1, children: [], error: undefined }));
-}
+const LINES_A_RESULT = 4096;
 
 function childFrom({ path, stat, lifetime }: NodeInfo): Child {
   const name = nameOf(path);
@@ -53,9 +48,8 @@ export async function readChildren(
 ): Promise<{ children: Child[]; refusal?: Failure }> {
   const children: Child[] = [];
   let refusal: Failure | undefined;
-  for await (const batch of readNodes(context.client, visitsOf(parent, names), {
-    lifetime: context.backend.embedded,
-  })) {
+  const paths = names.map((name) => childOf(parent, name));
+  for await (const batch of readNamed(context.client, paths, { lifetime: context.backend.embedded })) {
     for (const node of batch) {
       refusal ??= node.error;
       children.push(childFrom(node));
@@ -91,8 +85,7 @@ export function* longLines(parent: string, children: Child[]): Generator<Result>
   const line = ([type, size, count, modified, owner]: Cells, name: string): string =>
     `${type.padEnd(10)}  ${size.padStart(sizeWidth)}  ${count.padStart(8)}  ${modified.padEnd(19)}  ${owner.padEnd(ownerWidth)}  ${name}`;
   if (children.length > 0) yield { text: [{ line: line(HEADINGS, 'NAME'), tone: 'dim' }] };
-  for (let start = 0; start < children.length; start += NODES_A_BATCH) {
-    const batch = children.slice(start, start + NODES_A_BATCH);
+  for (const batch of inBatches(children, LINES_A_RESULT)) {
     yield {
       text: [batch.map((child) => line(cellsOf(child), decodedName(child.name))).join('\n')],
       get json() {

@@ -11,12 +11,10 @@ import { type Sessions, stateOf } from '../../shell/sessions.ts';
 
 const SHOWN = 5;
 
-const brief = (items: readonly string[] | undefined): string =>
-  items?.length
-    ? [...items.slice(0, SHOWN), ...(items.length > SHOWN ? [`and ${items.length - SHOWN} more`] : [])].join(', ')
-    : items
-      ? '-'
-      : '?';
+function brief(items: readonly string[] | undefined): string {
+  if (!items) return '?';
+  return (items.slice(0, SHOWN).join(', ') || '-') + (items.length > SHOWN ? `, and ${items.length - SHOWN} more` : '');
+}
 
 /** A connected session on the same tree, which can look on behalf of a dropped one. */
 function witnessFor({ backend }: NamedSession, sessions: Sessions): NamedSession | undefined {

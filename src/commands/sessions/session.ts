@@ -25,7 +25,9 @@ function moveOn(sessions: Sessions): Piece[] {
 
 const ACTIONS = ['new', 'use', 'list', 'close', 'drop', 'resume', 'expire'] as const;
 
-const actions: Record<string, (sessions: Sessions, name: string) => Promise<Piece[]>> = {
+type NamedAction = Exclude<(typeof ACTIONS)[number], 'list'>;
+
+const actions: Record<NamedAction, (sessions: Sessions, name: string) => Promise<Piece[]>> = {
   async new(sessions, name) {
     if (!/^[\p{L}\p{N}_.-]{1,32}$/u.test(name))
       throw usageError("A session's name is up to 32 letters, digits, dots and dashes");
@@ -79,12 +81,11 @@ export const session = command({
   endsNodes: true,
   holdsEvents: true,
   async *run({ action, name }, { shell: { sessions }, terminal }) {
-    if ((action === 'list') !== (name === undefined)) {
-      throw usageError(
-        name === undefined ? `session ${action} needs the session's name` : 'session list takes no name',
-      );
+    if (action === 'list') {
+      if (name !== undefined) throw usageError('session list takes no name');
+      return yield await listSessions(sessions, terminal?.columns);
     }
-    if (name === undefined) return yield await listSessions(sessions, terminal?.columns);
+    if (name === undefined) throw usageError(`session ${action} needs the session's name`);
     const text = await actions[action](sessions, name);
     const named = sessions.require(name);
     yield { text, json: { action, name, id: named.client.session.id, state: stateOf(named) } };

@@ -1,8 +1,17 @@
 import { afterCatchingUp } from '../../client/catch-up.ts';
+import type { Client } from '../../client/client.ts';
 import { Code, ZkError } from '../../protocol/errors.ts';
 import { ANY_VERSION, call, ops } from '../../protocol/ops.ts';
 import { command, exchange, required } from '../../shell/command.ts';
+import type { Result } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
+
+/** A server takes a check only as a step of a multi. */
+async function* checkAlone(client: Client, path: string, version: number): AsyncGenerator<Result> {
+  const { stat } = await afterCatchingUp(client, () => client.send(ops.exists, { path, watch: false }));
+  if (version !== ANY_VERSION && version !== stat.version) throw new ZkError(Code.BadVersion, path);
+  yield { text: [], json: { path } };
+}
 
 export const check = command({
   name: 'check',
@@ -11,14 +20,8 @@ export const check = command({
   args: { path: required(kinds.path), version: required(kinds.version) },
   examples: ['check /app 0'],
   inTransaction: 'step',
-  run({ path, version }, context) {
-    const result = { text: [], json: { path } };
-    if (context.shell.transaction) return exchange({ call: call(ops.check, { path, version }), result: () => result });
-    return (async function* () {
-      const { client } = context;
-      const { stat } = await afterCatchingUp(client, () => client.send(ops.exists, { path, watch: false }));
-      if (version !== ANY_VERSION && version !== stat.version) throw new ZkError(Code.BadVersion, path);
-      yield result;
-    })();
-  },
+  run: ({ path, version }, { shell, client }) =>
+    shell.transaction
+      ? exchange({ call: call(ops.check, { path, version }), result: () => ({ text: [], json: { path } }) })
+      : checkAlone(client, path, version),
 });

@@ -31,23 +31,15 @@ export const commit = command({
     if (failed) {
       const { index: culprit, error } = failed;
       transaction.culprit = culprit;
-      const { exchange: step } = steps[culprit];
-      const { name } = steps[culprit].command;
-      throw (step.failure?.(error) ?? error).reworded(
-        (message) =>
-          `Nothing was applied, because step ${culprit + 1} (${name} ${pathOf(step.call)}) failed: ${message.split('\n').at(-1)}`,
-      );
+      const { exchange: step, command: typed } = steps[culprit];
+      const which = `step ${culprit + 1} (${typed.name} ${pathOf(step.call)})`;
+      const cause = step.failure?.(error) ?? error;
+      throw cause.reworded((message) => `Nothing was applied, because ${which} failed: ${message.split('\n').at(-1)}`);
     }
-    for (const [
-      i,
-      {
-        command: { name },
-        exchange: step,
-      },
-    ] of steps.entries()) {
+    for (const [i, { exchange: step, command: typed }] of steps.entries()) {
       const reply = replies[i].reply as { path: string };
       const { text, json } = step.result(isCreate(step.call) ? { path: client.fromServer(reply.path) } : reply);
-      yield { text, json: { step: i + 1, operation: name, ...json } };
+      yield { text, json: { step: i + 1, operation: typed.name, ...json } };
     }
     yield { text: [], json: { committed: steps.length } };
   },

@@ -8,7 +8,7 @@ import { ops } from '../../protocol/ops.ts';
 import { EventType, eventName } from '../../protocol/watches.ts';
 import { command, flag, required, valued } from '../../shell/command.ts';
 import type { Result } from '../../shell/result.ts';
-import { notice } from '../../shell/result.ts';
+import { aside, notice } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { describeValue, showValue } from '../../shell/values/show-value.ts';
 import { timeLimit, WatchingSession } from './watching-session.ts';
@@ -65,7 +65,7 @@ export const watch = command({
       client.session.onState = (state) =>
         state === 'SyncConnected' && watching.push({ type: EventType.None, path: root, zxid: -1n });
       await followChanges(client, root, (type, path, zxid) => watching.push({ type, path, zxid }));
-      yield { text: [{ line: `Watching ${root}`, stderr: true, tone: 'dim' }], json: { watching: root } };
+      yield { text: [aside(`Watching ${root}`)], json: { watching: root } };
       for (let left = count; left > 0 && !watching.ending; ) {
         const changes = await watching.next(Math.min(left, MAX_VALUES));
         const values = await Promise.all(changes.map((change) => valueAfter(client, change)));

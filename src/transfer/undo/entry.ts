@@ -10,11 +10,17 @@ const PIECE = 64 * 1024;
 /** What an entry takes besides its text. */
 const OVERHEAD = 1024;
 
+/** The session that wrote to a tree. */
+export interface Author {
+  backend: Backend;
+  session: Session;
+}
+
 /** What one line replaced, kept in memory. */
 export class Entry implements StoredText {
   readonly time = Date.now();
-  /** By `treeKey`, the trees that it wrote to, and the session that did. */
-  readonly trees = new Map<string, { backend: Backend; session: Session }>();
+  /** The trees that it wrote to, by `treeKey`. */
+  readonly trees = new Map<string, Author>();
   /** The steps of its writes that were, or may have been, applied. */
   changes = 0;
   /** A line did not fit. What was saved before that is whole. */

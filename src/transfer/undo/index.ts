@@ -1,12 +1,13 @@
 // What `undo` does, which is loaded only when it runs.
+
 import { Failure } from '../../base/failure.ts';
 import { Code, hasCode } from '../../protocol/errors.ts';
 import { available } from '../../shell/capabilities.ts';
 import type { Context } from '../../shell/context.ts';
 import { formatShortDate } from '../../shell/formats/date.ts';
-import { counted, loadLayout, notice, type Result } from '../../shell/result.ts';
+import { aside, counted, loadLayout, notice, type Result } from '../../shell/result.ts';
 import { gatherChanges } from './changes.ts';
-import type { Entry } from './entry.ts';
+import type { Author, Entry } from './entry.ts';
 import { treeKey } from './format.ts';
 import { UndoJournal } from './journal.ts';
 import { JournalReader } from './reader.ts';
@@ -73,10 +74,8 @@ export async function* undoLine(context: Context, options: UndoOptions): AsyncGe
   const trees = new Trees(context, journal.undoZxids);
   try {
     const parts: Undoable['parts'] = [];
-    for (const changes of await gatherChanges(new JournalReader(entry).writes(), context.signal)) {
-      const writer = entry.trees.get(treeKey(changes.tree)) as Parameters<Trees['ofLine']>[0];
-      parts.push({ changes, tree: await trees.ofLine(writer) });
-    }
+    for (const changes of await gatherChanges(new JournalReader(entry).writes(), context.signal))
+      parts.push({ changes, tree: await trees.ofLine(entry.trees.get(treeKey(changes.tree)) as Author) });
     yield* takeBack(context, { label, parts, undoZxids: journal.undoZxids }, options);
     if (!options.isDryRun) journal.entries.pop();
   } catch (error) {
@@ -105,7 +104,7 @@ export async function* undoFile(
       return yield { text: [notice(`${file} holds no write, so there is nothing to undo`)], json: { nodes: 0 } };
     if (!reader.hasEnded) {
       const line = `${file} has no last line: its run was killed or is still going, or the file was cut short.`;
-      yield { text: [{ line, stderr: true, tone: 'dim' }], json: { unfinished: true } };
+      yield { text: [aside(line)], json: { unfinished: true } };
     }
     if (!options) {
       const json = all.map(({ tree, byPath }) => ({ tree: describeTree(tree), nodes: byPath.size }));

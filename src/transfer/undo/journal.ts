@@ -2,6 +2,7 @@ import type { Session } from '../../client/session.ts';
 import type { Backend } from '../../shell/backend.ts';
 import type { Environment } from '../../shell/context.ts';
 import type { Journal, Recording } from '../../shell/journal.ts';
+import { aside } from '../../shell/result.ts';
 import { BOUND, type Entry } from './entry.ts';
 import { Gate } from './gate.ts';
 import { LineRecorder } from './line-recorder.ts';
@@ -69,8 +70,7 @@ export class UndoJournal implements Journal {
       finish: async () => {
         await this.settled();
         for (const { unsaved } of lines) {
-          if (unsaved && terminal)
-            printer.result({ text: [{ line: unsaved, stderr: true, tone: 'dim' }], json: { unsaved } }, {});
+          if (unsaved && terminal) printer.result({ text: [aside(unsaved)], json: { unsaved } }, {});
           // A replay keeps its lines too, but prints only what zkCli would.
           else if (unsaved && !this.keepsLines) printer.notice(unsaved);
         }

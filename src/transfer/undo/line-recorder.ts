@@ -1,12 +1,12 @@
 import { Failure } from '../../base/failure.ts';
 import type { Client } from '../../client/client.ts';
-import { readNodes } from '../../client/read-nodes.ts';
 import type { Session } from '../../client/session.ts';
 import { ENGLISH, phrase, type Say } from '../../language/language.ts';
 import { type Call, ops, stepsOf } from '../../protocol/ops.ts';
 import type { Backend } from '../../shell/backend.ts';
 import type { Terminal } from '../../shell/capabilities.ts';
 import { UNASKED_NODES } from '../guard-rails.ts';
+import { readNamed } from '../readable-nodes.ts';
 import { BOUND, Entry, OVER_THE_BOUND } from './entry.ts';
 import { treeKey, treeNameOf } from './format.ts';
 import type { Held } from './gate.ts';
@@ -132,10 +132,7 @@ export class LineRecorder {
     if (!this.isKept || paths.length <= UNASKED_NODES) return undefined;
     let size = this.entry?.size ?? 0;
     let warning: string | undefined;
-    async function* visits() {
-      yield paths.map((path) => ({ path, depth: 1, children: [], error: undefined }));
-    }
-    for await (const batch of readNodes(client, visits())) {
+    for await (const batch of readNamed(client, paths)) {
       for (const { path, stat, error } of batch) {
         size += LEAST_STEP + path.length + (stat?.dataLength ?? 0);
         if (error) warning ??= describeGaps({ path, cause: 'unreadable' }, 1, this.say);

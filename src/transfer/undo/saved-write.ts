@@ -45,7 +45,7 @@ export interface Gap {
 }
 
 /** A node whose data or ACL a write replaces. */
-export interface Target extends Wanted {
+interface Target extends Wanted {
   write: SavedWrite;
   /** The first of the write's steps that names it. */
   index: number;

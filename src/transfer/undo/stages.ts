@@ -6,11 +6,11 @@ import { permits } from '../../protocol/permits.ts';
 import { counterOf } from '../../protocol/stat.ts';
 import type { Files } from '../../shell/capabilities.ts';
 import { type NodeType, Plan } from '../plan.ts';
-import { stagedAcl } from '../staging.ts';
+import { stagedAcl, withLogins } from '../staging.ts';
 import type { OldNode } from './reader.ts';
-import { type Verdict, withLogins } from './verdict.ts';
+import type { Verdict } from './verdict.ts';
 
-export interface Restoring {
+interface Restoring {
   client: Client;
   identities: readonly Identity[];
   files: Files | undefined;

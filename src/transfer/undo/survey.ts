@@ -1,3 +1,4 @@
+import { addTo, inBatches } from '../../base/lists.ts';
 import { catchUp } from '../../client/catch-up.ts';
 import type { Client } from '../../client/client.ts';
 import type { Acl } from '../../protocol/acl.ts';
@@ -25,8 +26,7 @@ async function lookAtMany<W extends Wanted>(
   nodes: readonly W[],
   hear: (node: W, found: Found) => void,
 ): Promise<void> {
-  for (let start = 0; start < nodes.length; start += NODES_AT_ONCE)
-    await look(client, nodes.slice(start, start + NODES_AT_ONCE), hear);
+  for (const some of inBatches(nodes, NODES_AT_ONCE)) await look(client, some, hear);
 }
 
 /** It is the very node that was left, and its ACL has not been set since. */
@@ -50,16 +50,8 @@ async function nameSequentials(client: Client, { unnamed, byPath }: TreeChanges)
         const sum = sumOf(data);
         const { left, since } = creates.find((each) => each.left.sum === sum) ?? {};
         if (!left) return;
-        const change = {
-          path,
-          old: undefined,
-          left: [left],
-          wroteData: true,
-          wroteAcl: true,
-          wasDeleted: false,
-          since,
-        };
-        if (!matches.get(sum)?.push(change)) matches.set(sum, [change]);
+        const made = { old: undefined, wroteData: true, wroteAcl: true, wasDeleted: false };
+        addTo(matches, sum, { path, left: [left], since, ...made });
       },
     );
     for (const [sum, changes] of matches) {
@@ -114,7 +106,7 @@ export async function survey(
   for (const change of changes.byPath.values()) {
     const parent = changes.byPath.get(parentOf(change.path));
     if (!parent || parent === change || parent.left.at(-1)) next.push(change);
-    else if (!below.get(parent.path)?.push(change)) below.set(parent.path, [change]);
+    else addTo(below, parent.path, change);
   }
   while (next.length > 0) {
     await read(next);

@@ -1,9 +1,11 @@
 import { Failure } from '../../base/failure.ts';
+import { inBatches } from '../../base/lists.ts';
 import { identitiesOf } from '../../client/identities.ts';
 import { hex } from '../../protocol/stat.ts';
 import type { Context } from '../../shell/context.ts';
-import { andOthers, notice, type Result } from '../../shell/result.ts';
+import { andOthers, aside, notice, type Result } from '../../shell/result.ts';
 import type { Policy } from '../comparison.ts';
+import { tally } from '../conflicts.ts';
 import { refuseCostlyCounters } from '../copy-tree.ts';
 import { enact, type Stage } from '../enact.ts';
 import type { Plan } from '../plan.ts';
@@ -41,15 +43,14 @@ interface Part {
 
 const REMARKS_A_RESULT = 1000;
 
-/** A line for each node of which `remark` has something to say. */
+/** A line for each node whose verdict has a `key`. */
 function* remarks(parts: readonly Part[], key: 'conflict' | 'loss', heading: string): Generator<Result> {
   for (const { tree, verdicts } of parts) {
     const where = parts.length > 1 ? tree.backend.address : undefined;
     const all = verdicts
       .filter((each) => each[key])
       .map((each) => ({ path: tree.client.fromServer(each.path), why: each[key] }));
-    for (let start = 0; start < all.length; start += REMARKS_A_RESULT) {
-      const some = all.slice(start, start + REMARKS_A_RESULT);
+    for (const some of inBatches(all, REMARKS_A_RESULT)) {
       yield {
         text: some.map(({ path, why }) => notice(`${heading} ${path}${where ? ` on ${where}` : ''}: ${why}`)),
         json: some.map(({ path, why }) => ({ path, tree: where, [key]: why })),
@@ -60,23 +61,21 @@ function* remarks(parts: readonly Part[], key: 'conflict' | 'loss', heading: str
 
 function summary(label: string, parts: readonly Part[], skips: boolean): Result {
   const verdicts = parts.flatMap((part) => part.verdicts);
-  const count = (test: (verdict: Verdict) => unknown): number =>
-    verdicts.reduce((sum, each) => sum + Number(!!test(each)), 0);
+  const count = (test: (verdict: Verdict) => unknown): number => verdicts.filter(test).length;
   const counts = {
     recreated: count(({ action }) => action === 'create' || action === 'replace'),
     reverted: count(({ action, value, acl }) => action === 'revert' && (value || acl)),
     deleted: count(({ action }) => action === 'delete'),
     skipped: skips ? count(({ conflict }) => conflict) : 0,
   };
-  const tally = Object.entries(counts).flatMap(([what, n]) => (n > 0 ? `${n} ${what}` : []));
   const hidesTypes = parts.some(
     ({ tree, verdicts: own }) => !tree.backend.embedded && own.some(({ action }) => action === 'create'),
   );
   const caveat = `ZooKeeper cannot give back zxids, times and versions${hidesTypes ? ', nor tell which nodes were containers or had a TTL' : ''}.`;
   return {
     text: [
-      notice(`Took back ${label}: ${tally.join(', ') || 'no node needed a change'}`),
-      ...(counts.recreated + counts.reverted > 0 ? [{ line: caveat, stderr: true, tone: 'dim' as const }] : []),
+      notice(`Took back ${label}: ${tally(counts) || 'no node needed a change'}`),
+      ...(counts.recreated + counts.reverted > 0 ? [aside(caveat)] : []),
     ],
     json: { undone: label, ...counts, lost: count(({ loss }) => loss) },
   };

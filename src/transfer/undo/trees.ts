@@ -5,6 +5,7 @@ import { hex } from '../../protocol/stat.ts';
 import type { Backend } from '../../shell/backend.ts';
 import { backendAt } from '../../shell/capabilities.ts';
 import type { Context } from '../../shell/context.ts';
+import type { Author } from './entry.ts';
 import { type TreeName, treeKey, treeNameOf } from './format.ts';
 import { outcomeOf } from './saved-write.ts';
 
@@ -30,7 +31,7 @@ export class Trees {
   ) {}
 
   /** For a line of this shell. Its own session is best, since only that can own its ephemerals. */
-  async ofLine({ backend, session }: { backend: Backend; session: Session }): Promise<Tree> {
+  async ofLine({ backend, session }: Author): Promise<Tree> {
     const { sessions } = this.context.shell;
     const key = treeKey(treeNameOf(backend));
     const usable = [sessions.current, ...sessions.all].filter(

@@ -1,7 +1,7 @@
 import { type Acl, type Identity, Perm, sameAcl } from '../../protocol/acl.ts';
-import { isLoggedIn, isMasked, maskDigests, permits } from '../../protocol/permits.ts';
+import { isMasked, maskDigests, permits } from '../../protocol/permits.ts';
 import { hex } from '../../protocol/stat.ts';
-import { isUnfinished, selfIn } from '../staging.ts';
+import { isUnfinished, selfIn, withLogins } from '../staging.ts';
 import { type Change, isUsageNode, type Left } from './changes.ts';
 import type { Lifetime } from './format.ts';
 import type { OldNode } from './reader.ts';
@@ -34,14 +34,6 @@ export interface Undoer {
 
 const UNREADABLE = 'this session was not allowed to read it';
 const DELETED = 'it has been deleted since';
-
-/** An ACL as a server stores it. */
-export const withLogins = (acl: Acl, identities: readonly Identity[]): Acl =>
-  acl.flatMap((entry) =>
-    entry.scheme === 'auth'
-      ? identities.filter((each) => isLoggedIn([each])).map((each) => ({ ...each, perms: entry.perms }))
-      : entry,
-  );
 
 function showsAcl({ acl }: Now, wanted: Acl, { identities }: Undoer): boolean {
   if (!acl) return false;
