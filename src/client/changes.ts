@@ -1,4 +1,4 @@
-import { Code, unless } from '../protocol/errors.ts';
+import { Code, ifReadable, unless } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
 import { childOf } from '../protocol/paths.ts';
 import { EventType, WatchMode } from '../protocol/watches.ts';
@@ -27,7 +27,7 @@ async function followWithOneShots(client: Client, root: string, onChange: OnChan
 
   async function watchChildren(path: string, isNews: boolean): Promise<void> {
     const asked = client.send(ops.getChildren, { path, watch: true }, watcher);
-    const listing = await unless(Code.NoAuth, unless(Code.NoNode, asked));
+    const listing = await ifReadable(asked);
     await Promise.all((listing?.children ?? []).map((name) => adopt(childOf(path, name), isNews)));
   }
 

@@ -1,5 +1,5 @@
 import { type Acl, OPEN_ACL, Perm } from '../protocol/acl.ts';
-import { Code, unless } from '../protocol/errors.ts';
+import { Code, ifReadable, unless } from '../protocol/errors.ts';
 import { CreateMode, ops } from '../protocol/ops.ts';
 import { lineage, parentOf } from '../protocol/paths.ts';
 import { isLoggedIn, isMasked } from '../protocol/permits.ts';
@@ -10,7 +10,7 @@ import { isUnderQuota, readQuotas } from './quotas.ts';
 
 /** A node's ACL or, where the server hides it, one that admits whoever this session has logged in as. */
 export async function aclLike(client: Client, path: string): Promise<Acl> {
-  const reply = await unless(Code.NoAuth, unless(Code.NoNode, client.send(ops.getAcl, { path })));
+  const reply = await ifReadable(client.send(ops.getAcl, { path }));
   if (reply?.acl.length && !isMasked(reply.acl)) return reply.acl;
   return isLoggedIn(await identitiesOf(client)) ? [{ scheme: 'auth', id: '', perms: Perm.all }] : OPEN_ACL;
 }

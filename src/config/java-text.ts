@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { parseProperties } from '../base/properties.ts';
+import { isUtf8 } from '../base/utf8.ts';
 import { readSmallFile, textOf } from '../files/input.ts';
 
 /** A file that was written for Java, with LF line ends. Properties are Latin-1 to Java, but editors save UTF-8. */

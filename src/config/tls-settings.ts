@@ -4,7 +4,7 @@ import { causeOf } from '../base/failure.ts';
 import { readSmallFile, readTextFile } from '../files/input.ts';
 import type { Host } from '../protocol/address.ts';
 import type { Endpoint } from '../protocol/link.ts';
-import { clientKeysIn, readStore, type Store } from '../transport/stores/store.ts';
+import { clientKeysIn, type KeyStore, readStore } from '../transport/stores/store.ts';
 import { tlsEndpoints } from '../transport/tls.ts';
 import { type ClientSettings, settingError } from './client-settings.ts';
 
@@ -16,7 +16,7 @@ const LOST_BACKSLASH = /^[a-z]:[^\\/]|[\t\n\f\r]/i;
 async function loadStore<T>(
   settings: ClientSettings,
   name: 'keyStore' | 'trustStore',
-  use: (store: Store, refuse: (reason: string) => never) => T,
+  use: (store: KeyStore, refuse: (reason: string) => never) => T,
 ): Promise<T | undefined> {
   const setting = (key: string): string | undefined => settings.text(`zookeeper.ssl.${name}.${key}`);
   const file = setting('location');

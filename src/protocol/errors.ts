@@ -61,3 +61,7 @@ export const unless = <T>(code: number, work: Promise<T>): Promise<T | undefined
     if (hasCode(error, code)) return undefined;
     throw error;
   });
+
+/** Undefined where the node is missing, or may not be read. */
+export const ifReadable = <T>(read: Promise<T>): Promise<T | undefined> =>
+  unless(Code.NoAuth, unless(Code.NoNode, read));

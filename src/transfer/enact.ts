@@ -4,7 +4,8 @@ import { phrase } from '../language/language.ts';
 import type { Context } from '../shell/context.ts';
 import { andOthers, counted, notice, type Result } from '../shell/result.ts';
 import { type Applied, type ApplyOptions, applyPlan, countWrites } from './apply.ts';
-import { confirm, confirmRemoval, type PlannedStep, plannedSteps } from './guard-rails.ts';
+import { type PlannedStep, plannedSteps } from './dry-run.ts';
+import { confirm, confirmRemoval } from './guard-rails.ts';
 import type { Plan } from './plan.ts';
 
 /** A plan, and the words in which its command speaks of it. */

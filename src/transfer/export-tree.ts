@@ -2,8 +2,8 @@ import { rebase } from '../protocol/paths.ts';
 import { available } from '../shell/capabilities.ts';
 import type { Context } from '../shell/context.ts';
 import { counted, notice, type Result } from '../shell/result.ts';
+import { type PlannedStep, plannedSteps } from './dry-run.ts';
 import { headerLine, lastLine, nodeLine } from './export-format.ts';
-import { type PlannedStep, plannedSteps } from './guard-rails.ts';
 import type { Source } from './records.ts';
 
 const PIECE = 256 * 1024;

@@ -1,3 +1,5 @@
+// What is refused, or asked about at the prompt, before nodes are changed.
+
 import { Failure, usageError } from '../base/failure.ts';
 import type { Client } from '../client/client.ts';
 import type { Say } from '../language/language.ts';
@@ -5,9 +7,7 @@ import type { Identity } from '../protocol/acl.ts';
 import { type Acl, OPEN_ACL, Perm } from '../protocol/acl.ts';
 import { isWithin, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { permits } from '../protocol/permits.ts';
-import { flag } from '../shell/command.ts';
 import type { Context } from '../shell/context.ts';
-import { counted, notice, type Result } from '../shell/result.ts';
 
 export const UNASKED_NODES = 100;
 /** Beyond this the question is asked anyway, and finding the ephemerals would only delay it. */
@@ -67,35 +67,4 @@ export function lockOutQuestion(
   return permits(resolved, Perm.read, identities)
     ? say('This session would not be able to change that ACL again. Set it on {path}?', { path })
     : say('This session would not be able to read it, or to change that ACL again. Set it on {path}?', { path });
-}
-
-export const dryRunOption = flag('print the plan, and change nothing');
-
-export interface PlannedStep {
-  action: string;
-  path: string;
-  detail?: string;
-  /** How many steps it stands for, if more than one. */
-  count?: number;
-}
-
-const STEPS_A_RESULT = 1000;
-
-/** What a dry run prints. */
-export function* plannedSteps(steps: Iterable<PlannedStep>): Generator<Result> {
-  const describe = (some: PlannedStep[]): Result => ({
-    text: some.map(({ action, path, detail }) => `${action} ${path}${detail ? `: ${detail}` : ''}`),
-    json: some.map(({ action, path, detail }) => ({ action, path, detail })),
-  });
-  let count = 0;
-  const gathered: PlannedStep[] = [];
-  for (const step of steps) {
-    count += step.count ?? 1;
-    if (gathered.push(step) === STEPS_A_RESULT) yield describe(gathered.splice(0));
-  }
-  yield describe(gathered);
-  yield {
-    text: [notice(`Dry run: ${counted(count, 'step')}, and nothing was changed`)],
-    json: { dryRun: true, steps: count },
-  };
 }

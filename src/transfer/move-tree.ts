@@ -3,7 +3,7 @@ import { identitiesOf } from '../client/identities.ts';
 import { revisionOf } from '../client/revision.ts';
 import { phrase } from '../language/language.ts';
 import { Perm } from '../protocol/acl.ts';
-import { Code, unless } from '../protocol/errors.ts';
+import { ifReadable } from '../protocol/errors.ts';
 import { isCreate, ops } from '../protocol/ops.ts';
 import { isWithin, parentOf, rebase, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { permits } from '../protocol/permits.ts';
@@ -34,7 +34,7 @@ async function untouchedCopies(copy: Plan, paths: ReadonlySet<string>): Promise<
     const { path, data, acl } = planned.request;
     // Where nobody can write, another move could not have marked the copy as one that it relies on.
     if (!permits(acl, Perm.write, identities)) continue;
-    const now = await unless(Code.NoNode, unless(Code.NoAuth, client.send(ops.getData, { path, watch: false })));
+    const now = await ifReadable(client.send(ops.getData, { path, watch: false }));
     const seen = now && revisionOf(now.stat);
     if (now && seen?.version === 0 && seen.aversion === 0 && now.stat.numChildren === 0 && sameData(now.data, data))
       copies.push({ path, seen });

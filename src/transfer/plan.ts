@@ -19,7 +19,7 @@ import {
 } from '../protocol/ops.ts';
 import { parentOf } from '../protocol/paths.ts';
 import type { Files } from '../shell/capabilities.ts';
-import type { PlannedStep } from './guard-rails.ts';
+import type { PlannedStep } from './dry-run.ts';
 import { Spool } from './spool.ts';
 import { stagedAcl } from './staging.ts';
 

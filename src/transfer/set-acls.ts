@@ -5,7 +5,7 @@ import { readNodes } from '../client/read-nodes.ts';
 import { walk } from '../client/walk.ts';
 import type { Acl } from '../protocol/acl.ts';
 import { formatAcl } from '../protocol/acl.ts';
-import { Code, hasCode, unless, ZkError } from '../protocol/errors.ts';
+import { Code, hasCode, ifReadable, ZkError } from '../protocol/errors.ts';
 import { ops } from '../protocol/ops.ts';
 import type { Context } from '../shell/context.ts';
 import type { Result } from '../shell/result.ts';
@@ -81,11 +81,7 @@ export async function* setAcls(context: Context, root: string, acl: Acl, options
       };
       yield* enact(context, [stage], options);
       const isOpen = await Promise.all(
-        unlisted.map(
-          (path) =>
-            !options.isDryRun &&
-            unless(Code.NoNode, unless(Code.NoAuth, client.send(ops.getChildren, { path, watch: false }))),
-        ),
+        unlisted.map((path) => !options.isDryRun && ifReadable(client.send(ops.getChildren, { path, watch: false }))),
       );
       tops = unlisted.filter((_, i) => isOpen[i]);
       for (const path of unlisted.filter((_, i) => !isOpen[i])) closed.push(path);

@@ -23,7 +23,7 @@ export const withLogins = (acl: Acl, identities: readonly Identity[]): Acl =>
 
 /**
  * The ACL that a new node has until the copy is complete. If its own would keep this session from what it `needs`,
- * such as adding the children or reading it in a later run, this session is let in as narrowly as it can be named, and nobody else.
+ * such as adding the children or reading it in a later run, this session is let in as narrowly as it can be named.
  */
 export function stagedAcl(acl: Acl, needs: readonly number[], identities: readonly Identity[]): Acl {
   if (isOpen(acl)) return acl;

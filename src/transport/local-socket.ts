@@ -14,6 +14,7 @@ import {
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { Failure, systemCode } from '../base/failure.ts';
+import { PRIVATE_FOLDER } from '../files/disk.ts';
 
 // A folder's lock and its host's socket are one thing: a listening socket, alone in a private subfolder. It is held
 // exactly while its process lives, stopped or not, since only then does the kernel accept a connection to it.
@@ -145,7 +146,7 @@ export async function lockFolder(folder: string): Promise<FolderLock | undefined
   if (!(await clearDeadHolder(folder))) return undefined;
   const name = `${process.pid}-${Math.random().toString(36).slice(2, 10)}@${machine()}`;
   const [own, lock] = [join(folder, `${LOCK}.${name}`), join(folder, LOCK)];
-  mkdirSync(own, { mode: 0o700 });
+  mkdirSync(own, { mode: PRIVATE_FOLDER });
   try {
     const listener = await listen(join(own, name));
     // A rename succeeds only onto an empty folder or none, so exactly one contender wins.

@@ -14,7 +14,7 @@ import { socketLink } from './socket.ts';
 import type { ClientKey } from './stores/store.ts';
 import { withFallbacks } from './with-fallbacks.ts';
 
-export interface TlsSettings extends SecureContextOptions {
+interface TlsSettings extends SecureContextOptions {
   verifyHostName: boolean;
   clientKeys: readonly ClientKey[] | undefined;
 }

@@ -1,7 +1,7 @@
 import type { Link, LinkListener } from '../protocol/link.ts';
 
 /** What a browser's WebSocket and that of the `ws` package have in common, and what only the latter adds. */
-export interface WebSocketLike {
+interface WebSocketLike {
   binaryType: string;
   readonly readyState: number;
   readonly bufferedAmount: number;

@@ -9,9 +9,10 @@ import type { Result } from '../../shell/result.ts';
 import { statBlock } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import type { AclEdit, Replacement } from '../../transfer/edit-acls.ts';
-import { confirm, dryRunOption, lockOutQuestion } from '../../transfer/guard-rails.ts';
+import { confirm, lockOutQuestion } from '../../transfer/guard-rails.ts';
 import type { AclOptions } from '../../transfer/set-acls.ts';
 import { expectedVersion, versionWord } from '../legacy.ts';
+import { dryRunOption } from '../options.ts';
 import { aclPattern, compileAclPattern } from './acl-pattern.ts';
 
 async function* afterAsking(context: Context, path: string, acl: Acl, work: Work): AsyncGenerator<Result> {

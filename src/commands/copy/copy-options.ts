@@ -1,13 +1,12 @@
 import { usageError } from '../../base/failure.ts';
-import type { Kind } from '../../shell/command.ts';
 import { flag, valued } from '../../shell/command.ts';
 import type { Context } from '../../shell/context.ts';
 import type { Result } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import type { CopyOptions } from '../../transfer/copy-tree.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
 import type * as Transfer from '../../transfer/index.ts';
 import type { Extra } from '../../transfer/records.ts';
+import { commaList, dryRunOption } from '../options.ts';
 
 /** A path, or `zk://host:port/path` on another server. */
 export const place = (name: string) => kinds.text(name, 'path');
@@ -17,13 +16,8 @@ export const newPlace = (name: string) => kinds.text(name, 'newPath');
 
 export const overwrite = flag('replace the data and ACL of nodes that differ');
 
-const EXTRAS = ['counters', 'types', 'quotas'] as const;
-
-const extras: Kind<Extra[]> = {
-  name: 'counters,types,quotas',
-  parse: (word, shell) => word.text.split(',').map((text) => kinds.choice('', EXTRAS).parse({ ...word, text }, shell)),
-  complete: EXTRAS,
-};
+const EXTRAS: readonly Extra[] = ['counters', 'types', 'quotas'];
+const extras = commaList(kinds.choice(EXTRAS.join(), EXTRAS));
 
 export const without = valued(extras, 'leave out sequence counters, container and TTL types, or quotas');
 

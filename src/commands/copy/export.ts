@@ -1,7 +1,7 @@
 import { usageError } from '../../base/failure.ts';
 import { command, flag, required } from '../../shell/command.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
+import { dryRunOption } from '../options.ts';
 import { place, policyOf, transferring, without } from './copy-options.ts';
 
 export const exportCommand = command({

@@ -1,5 +1,5 @@
 import { command, required } from '../../shell/command.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
+import { dryRunOption } from '../options.ts';
 import { extraOptions, newPlace, overwrite, place, policyOf, transferring } from './copy-options.ts';
 
 export const mv = command({

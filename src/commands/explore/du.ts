@@ -2,6 +2,7 @@ import { nameOf } from '../../protocol/paths.ts';
 import { command, optional, valued } from '../../shell/command.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { ReadableNodes } from '../../transfer/readable-nodes.ts';
+import { levels } from '../options.ts';
 
 interface Usage {
   path: string;
@@ -26,7 +27,7 @@ export const du = command({
   summary: "Add up a subtree's nodes and bytes, and show its biggest parts",
   details: 'Bytes are those of data and of names. It shows the biggest parts by bytes and the biggest by nodes.',
   options: {
-    depth: valued(kinds.integer('depth', 0, 2 ** 31), 'rank the subtrees down to this level (1)'),
+    depth: valued(levels, 'rank the subtrees down to this level (1)'),
     top: valued(kinds.integer('count', 0, 1_000_000), 'show so many by each measure (10)'),
     sort: valued(kinds.choice('nodes|bytes', ['nodes', 'bytes']), 'put them in this order (bytes)'),
   },

@@ -13,10 +13,11 @@ import { compileTextGlob } from '../../shell/syntax/glob.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { quoteWord } from '../../shell/syntax/words.ts';
 import { decodedName } from '../../shell/values/names.ts';
-import { dryRunOption, refuseSystemNode } from '../../transfer/guard-rails.ts';
+import { refuseSystemNode } from '../../transfer/guard-rails.ts';
 import { pathLines, ReadableNodes } from '../../transfer/readable-nodes.ts';
 import type { Tests } from '../../transfer/search.ts';
 import { aclPattern, compileAclPattern } from '../access/acl-pattern.ts';
+import { depthOption, dryRunOption, levels } from '../options.ts';
 
 type Test = (value: number) => boolean;
 
@@ -39,8 +40,6 @@ const byteCount: Kind<number> = {
     return Number(digits) * 1024 ** ['', 'k', 'm'].indexOf(unit.toLowerCase());
   },
 };
-
-export const depthOption = valued(kinds.integer('depth', 0, 2 ** 31), 'go at most so many levels down');
 
 const ago = comparison('+-duration', kinds.duration, true);
 
@@ -135,7 +134,7 @@ export const find = command({
   options: {
     ...testOptions,
     depth: depthOption,
-    'min-depth': valued(kinds.integer('depth', 0, 2 ** 31), 'it is at least so many levels down'),
+    'min-depth': valued(levels, 'it is at least so many levels down'),
     quote: flag('print each path as a word that a script reads back exactly'),
     delete: flag('delete them, unless they have children'),
     R: flag('with --delete: and everything below them'),

@@ -3,7 +3,7 @@ import { nameOf } from '../../protocol/paths.ts';
 import { command, optional } from '../../shell/command.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { ReadableNodes } from '../../transfer/readable-nodes.ts';
-import { depthOption } from './find.ts';
+import { depthOption } from '../options.ts';
 
 export const tree = command({
   name: 'tree',

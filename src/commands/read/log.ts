@@ -7,6 +7,7 @@ import { letOthersRun } from '../../shell/context.ts';
 import type { Result } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { parseMoment } from '../../shell/syntax/moment.ts';
+import { commaList } from '../options.ts';
 
 const BATCH = 5000;
 
@@ -20,12 +21,7 @@ function describe({ zxid, time, session, operation, path, detail, before }: Hist
 
 const moment: Kind<Moment> = { name: 'zxid|time', parse: ({ text }) => parseMoment(text, '--since') };
 
-const operation = kinds.choice('operation', OPERATIONS);
-
-const operations: Kind<string[]> = {
-  ...operation,
-  parse: (word, shell) => word.text.split(',').map((text) => operation.parse({ ...word, text }, shell)),
-};
+const operations = commaList<string>(kinds.choice('operation', OPERATIONS));
 
 /** The entries from `since` on, with undefined for each that is passed over. A gap counts unless it ended earlier. */
 function* entriesSince(history: Iterable<HistoryEntry>, since: Moment = 0n): Generator<HistoryEntry | undefined> {

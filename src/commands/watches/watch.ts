@@ -3,7 +3,7 @@ import { followChanges } from '../../client/changes.ts';
 import type { Client } from '../../client/client.ts';
 import { MAX_VALUES } from '../../client/pipeline.ts';
 import type { Value } from '../../client/walk.ts';
-import { Code, unless } from '../../protocol/errors.ts';
+import { ifReadable } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
 import { EventType, eventName } from '../../protocol/watches.ts';
 import { command, flag, required, valued } from '../../shell/command.ts';
@@ -28,7 +28,7 @@ const VERBS: Record<number, string> = {
 /** Undefined where there is none to be had any more. */
 function valueAfter(client: Client, { type, path }: Change): Promise<Value | undefined> | undefined {
   if (type === EventType.None || type === EventType.NodeDeleted) return undefined;
-  return unless(Code.NoAuth, unless(Code.NoNode, client.send(ops.getData, { path, watch: false })));
+  return ifReadable(client.send(ops.getData, { path, watch: false }));
 }
 
 async function describe({ type, path, zxid }: Change, now: Value | undefined, isPretty: boolean): Promise<Result> {

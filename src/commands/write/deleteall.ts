@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/failure.ts';
 import { command, flag, required, valued } from '../../shell/command.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
+import { dryRunOption } from '../options.ts';
 
 export const deleteall = command({
   name: 'deleteall',

@@ -1,8 +1,8 @@
 import { usageError } from '../../base/failure.ts';
 import { command, flag, optional, valued } from '../../shell/command.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
-import { dryRunOption } from '../../transfer/guard-rails.ts';
 import { extraOptions, policyOf } from '../copy/copy-options.ts';
+import { dryRunOption } from '../options.ts';
 
 export const undo = command({
   name: 'undo',

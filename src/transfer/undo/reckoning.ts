@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import { missingParents } from '../../client/create-parents.ts';
 import { walkAll } from '../../client/walk.ts';
-import { Code, unless } from '../../protocol/errors.ts';
+import { ifReadable } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
 import { childOf, parentOf } from '../../protocol/paths.ts';
 import type { Policy } from '../comparison.ts';
@@ -58,8 +58,7 @@ export class Reckoning {
 
   private async addChildrenOf(parent: Verdict): Promise<void> {
     const { client, byPath } = this;
-    const listing = unless(Code.NoNode, client.send(ops.getChildren, { path: parent.path, watch: false }));
-    const reply = await unless(Code.NoAuth, listing);
+    const reply = await ifReadable(client.send(ops.getChildren, { path: parent.path, watch: false }));
     if (!reply) parent.conflict ??= 'it has children that this session may not list';
     for (const path of reply?.children.map((name) => childOf(parent.path, name)) ?? []) {
       if (byPath.get(path)?.action === 'delete') continue;

@@ -2,7 +2,7 @@ import { addTo, inBatches } from '../../base/lists.ts';
 import { catchUp } from '../../client/catch-up.ts';
 import type { Client } from '../../client/client.ts';
 import type { Acl } from '../../protocol/acl.ts';
-import { Code, unless } from '../../protocol/errors.ts';
+import { ifReadable } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
 import { childOf, isNumberedFrom, parentOf } from '../../protocol/paths.ts';
 import { hex, type Stat } from '../../protocol/stat.ts';
@@ -39,7 +39,7 @@ async function nameSequentials(client: Client, { unnamed, byPath }: TreeChanges)
     const creates = unnamed.filter((each) => each.prefix === prefix);
     const parent = parentOf(`${prefix}0`);
     const listing = client.send(ops.getChildren, { path: parent, watch: false });
-    const { children = [] } = (await unless(Code.NoAuth, unless(Code.NoNode, listing))) ?? {};
+    const { children = [] } = (await ifReadable(listing)) ?? {};
     const paths = children.map((name) => childOf(parent, name));
     const matches = new Map<Left['sum'], Change[]>();
     await lookAtMany(

@@ -25,7 +25,7 @@ export interface Credentials {
 }
 
 /** A GSSAPI security context with one service. */
-export interface Context {
+export interface SecurityContext {
   /** The next token, from the service's last one. */
   step(challenge?: Buffer): Buffer;
   unwrap(token: Buffer): Buffer;
@@ -170,7 +170,7 @@ export async function loadGssapi() {
       return { handle: handle[0], secondsLeft: left[0] };
     },
 
-    contextFor({ handle }: Credentials, service: string): Context {
+    contextFor({ handle }: Credentials, service: string): SecurityContext {
       const context = [null];
       const start = [handle, context, nameOf(service), KERBEROS, MUTUAL_AND_INTEGRITY, 0, null];
       return {

@@ -3,7 +3,7 @@ import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { causeOf } from '../../base/failure.ts';
 import type { Dialled } from '../../protocol/link.ts';
-import { type Context, type Credentials, type Gssapi, KerberosError, KRB5, loadGssapi } from './gssapi.ts';
+import { type Credentials, type Gssapi, KerberosError, KRB5, loadGssapi, type SecurityContext } from './gssapi.ts';
 
 export interface KerberosSettings {
   /** A krb5.conf in place of the usual one. */
@@ -61,7 +61,7 @@ async function begin(
   gssapi: Gssapi,
   settings: KerberosSettings,
   dialled: Dialled,
-): Promise<{ context: Context; service: string; ticket: Buffer }> {
+): Promise<{ context: SecurityContext; service: string; ticket: Buffer }> {
   const { name, instance, canonicalize, realm } = settings.service;
   const host = (instance ?? (canonicalize ? await canonicalName(dialled) : dialled.host))
     .toLowerCase()

@@ -1,7 +1,7 @@
 import { createHash, createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import { parseJks } from 'jks-js';
 import forge from 'node-forge';
-import type { Store } from './store.ts';
+import type { KeyStore } from './store.ts';
 
 interface Entry {
   cert?: { value: Buffer };
@@ -30,7 +30,7 @@ function unlock(protectedKey: Buffer, password: string): KeyObject | undefined {
   return createPrivateKey({ key, format: 'der', type: 'pkcs8' });
 }
 
-export function fromJks(bytes: Buffer, password = ''): Store {
+export function fromJks(bytes: Buffer, password = ''): KeyStore {
   const entries = parseJks(bytes, password) as unknown as Entry[];
   const chains = entries.map(({ cert, chain = [] }) =>
     (cert ? [cert] : chain).map(({ value }) => new X509Certificate(value)),

@@ -2,7 +2,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import forge from 'node-forge';
 import { causeOf } from '../../base/failure.ts';
-import type { Store } from './store.ts';
+import type { KeyStore } from './store.ts';
 
 type Node = forge.asn1.Asn1;
 type Bag = forge.pkcs12.Bag;
@@ -46,7 +46,7 @@ function readableBags(file: Node, password: string): { bags: Bag[]; hasLockedKey
   return { bags, hasLockedKey };
 }
 
-export function fromPkcs12(bytes: Buffer, password = ''): Store {
+export function fromPkcs12(bytes: Buffer, password = ''): KeyStore {
   const file = asn1.fromDer(bytes.toString('latin1'));
   let bags: Bag[];
   let hasLockedKey = false;

@@ -1,7 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 
 /** What a key store or trust store holds. */
-export interface Store {
+export interface KeyStore {
   /** Those that the password opens. */
   keys: KeyObject[];
   hasLockedKey: boolean;
@@ -14,9 +14,9 @@ const JKS_MAGIC = 0xfeedfeed;
 
 const PEM_BLOCK = /-----BEGIN ([A-Z0-9 ]+)-----.*?-----END \1-----/gs;
 
-function fromPem(text: string, passphrase = ''): Store {
+function fromPem(text: string, passphrase = ''): KeyStore {
   const certificates: X509Certificate[] = [];
-  const store: Store = { keys: [], hasLockedKey: false, certificates, trusted: certificates };
+  const store: KeyStore = { keys: [], hasLockedKey: false, certificates, trusted: certificates };
   for (const [block, label] of text.matchAll(PEM_BLOCK)) {
     if (label.endsWith('CERTIFICATE')) certificates.push(new X509Certificate(block));
     if (!label.endsWith('PRIVATE KEY')) continue;
@@ -32,7 +32,7 @@ function fromPem(text: string, passphrase = ''): Store {
 }
 
 /** The content decides the format, since Java reads JKS and PKCS12 under either name. */
-export async function readStore(bytes: Buffer, password: string | undefined): Promise<Store> {
+export async function readStore(bytes: Buffer, password: string | undefined): Promise<KeyStore> {
   if (bytes.includes('-----BEGIN ')) return fromPem(bytes.toString(), password);
   if (bytes.length > 4 && bytes.readUInt32BE() === JKS_MAGIC)
     return (await import('./jks.ts')).fromJks(bytes, password);
@@ -49,7 +49,7 @@ export interface ClientKey {
 const KEY_TYPES = ['ec', 'ed25519', 'ed448', 'rsa', 'rsa-pss', 'dsa'];
 
 /** The keys that have a certificate, in the order in which to offer them. */
-export function clientKeysIn({ keys, certificates }: Store): ClientKey[] {
+export function clientKeysIn({ keys, certificates }: KeyStore): ClientKey[] {
   const rank = (key: KeyObject): number => KEY_TYPES.indexOf(key.asymmetricKeyType ?? '');
   return keys
     .toSorted((a, b) => rank(a) - rank(b))
