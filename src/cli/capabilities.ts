@@ -53,11 +53,11 @@ export const fullCapabilities = (dial: Capabilities['dial'], isOneShot = false):
   ...SEALED,
   dial,
   async learn(context, request) {
-    const [{ learnIn }, { classroomWith }] = await Promise.all([
-      import('../workshop/learn/classroom.ts'),
-      import('./classroom.ts'),
+    const [{ learnAtPrompt }, { nodePlatform }] = await Promise.all([
+      import('../workshop/learn/learn-at-prompt.ts'),
+      import('./lesson-platform.ts'),
     ]);
-    return learnIn(classroomWith(SEALED), context, request);
+    return learnAtPrompt(nodePlatform(SEALED), context, request);
   },
   files: userFiles(isOneShot),
   undoFiles: async () => (await import('./undo-files.ts')).undoFiles,

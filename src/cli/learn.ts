@@ -5,10 +5,11 @@ import { SILENT } from '../shell/formats/printer.ts';
 import { counted } from '../shell/result.ts';
 import { UndoJournal } from '../transfer/undo/journal.ts';
 import { lessonFaults } from '../workshop/learn/checker.ts';
-import { courseFor, Lessons } from '../workshop/learn/classroom.ts';
 import type { Lesson } from '../workshop/learn/lesson-file.ts';
+import { Lessons } from '../workshop/learn/lessons.ts';
+import { courseFor } from '../workshop/learn/platform.ts';
 import { SEALED } from './capabilities.ts';
-import { classroomWith } from './classroom.ts';
+import { nodePlatform } from './lesson-platform.ts';
 import type { Options } from './options.ts';
 import { type Program, ShellRun } from './run-shell.ts';
 
@@ -33,9 +34,9 @@ async function check(lesson: Lesson, { printer, commands }: Program): Promise<nu
 
 /** `zksh learn`. */
 export async function learn(options: Options, program: Program): Promise<number> {
-  const classroom = classroomWith(SEALED);
-  const { course, wanted } = courseFor(classroom, options.words, program.language.code);
-  const lessons = new Lessons(classroom, course, program);
+  const platform = nodePlatform(SEALED);
+  const { course, wanted } = courseFor(platform, options.words, program.language.code);
+  const lessons = new Lessons(platform, course, program);
 
   if (options.list) {
     for (const result of await lessons.list()) program.printer.result(result, ORIGIN);

@@ -5,7 +5,8 @@ import { parseAuth } from '../config/credentials.ts';
 import { localTreeFolder } from '../config/folders.ts';
 import { Servers, tuningOf } from '../config/servers.ts';
 import type { Backend, Tuning } from '../shell/backend.ts';
-import { namesTree, type Options } from './options.ts';
+import { namesTree } from './implied-tree.ts';
+import type { Options } from './options.ts';
 
 export const serversFor = async (options: Options): Promise<Servers> =>
   new Servers(options, await ClientSettings.load(options));

@@ -8,8 +8,9 @@ import { promptOf } from '../shell/formats/prompt.ts';
 import { counted, type Piece } from '../shell/result.ts';
 import { maskLine } from '../shell/syntax/secrets.ts';
 import { forTerminal } from '../shell/values/for-terminal.ts';
-import { type Actual, compare, type Difference, formatOf, play } from '../workshop/replay.ts';
-import { parseTranscript, type Step } from '../workshop/transcript.ts';
+import { compare, type Difference, formatOf } from '../workshop/replay/compare.ts';
+import { type Actual, play } from '../workshop/replay/play.ts';
+import { parseTranscript, type Step } from '../workshop/replay/transcript.ts';
 import type { Options } from './options.ts';
 import { type Program, ShellRun } from './run-shell.ts';
 

@@ -10,6 +10,9 @@ export const wholeNumber =
 
 const CLASS_PORT = 8181;
 
+const portOption = (port: number): Option =>
+  new Option('--port <port>', '0 picks a free one').argParser(wholeNumber(0, 65535)).default(port);
+
 interface Subcommand {
   summary: string;
   /** The program's own options that it takes too. */
@@ -27,7 +30,7 @@ export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = {
     shared: ['local', 'memory', 'data', 'open', 'logDir', 'at', 'init', 'json', 'format'],
     add: (command) =>
       command
-        .option('--port <port>', '0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
+        .addOption(portOption(DEFAULT_PORT))
         .option('--host <address>', 'where to listen; off loopback it needs --memory or --data', '127.0.0.1'),
   },
   learn: {
@@ -51,7 +54,7 @@ export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = {
     add: (command) =>
       command
         .argument('[lessons...]', 'names or numbers of lessons, files or folders; by default all built-in ones')
-        .option('--port <port>', '0 picks a free one', wholeNumber(0, 65535), CLASS_PORT)
+        .addOption(portOption(CLASS_PORT))
         .option('--host <address>', 'where to listen; 0.0.0.0 lets other machines in', '127.0.0.1')
         .addOption(
           new Option('--save <file>', 'serve nothing, and write the page as one HTML file').conflicts([

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Screen } from '../shell/prompt/device.ts';
-import { type Keyboard, PASTE } from '../shell/prompt/keyboard.ts';
+import type { Keyboard } from '../shell/prompt/keyboard.ts';
+import { PASTE } from '../shell/prompt/keys.ts';
 
 /** The terminal in raw mode, which it leaves whenever another program has it. */
 export class RawTerminal implements Screen {

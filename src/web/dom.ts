@@ -63,7 +63,7 @@ export function arrange(parent: Element, children: readonly Element[]): void {
 }
 
 /** Plays the CSS animation of a class, even if it has been played before. */
-export function replay(target: Element, className: string): void {
+export function animate(target: Element, className: string): void {
   function end(event: Event): void {
     if (event.target !== target) return;
     target.classList.remove(className);

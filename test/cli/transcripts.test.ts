@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { parseTranscript, withoutVarying, withSortedListing } from '../../src/workshop/transcript.ts';
+import { parseTranscript, withoutVarying, withSortedListing } from '../../src/workshop/replay/transcript.ts';
 import { describeReal, linesOf, projectFile, startZooKeeper, zksh } from '../support/index.mjs';
 
 const transcripts = ['classic', 'modern'].flatMap((format) =>

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { loadLesson } from '../../src/workshop/learn/course.ts';
-import { parseTranscript, withoutVarying, withSortedListing } from '../../src/workshop/transcript.ts';
+import { parseTranscript, withoutVarying, withSortedListing } from '../../src/workshop/replay/transcript.ts';
 import { CHROMIUM, launchBrowser } from '../support/browser.mjs';
 import { openShell, savePage } from '../support/class.mjs';
 import { describeWith, projectFile } from '../support/index.mjs';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withoutVarying } from '../../src/workshop/transcript.ts';
+import { withoutVarying } from '../../src/workshop/replay/transcript.ts';
 import { describeReal, numbered, startZkCli, startZooKeeper, zksh } from '../support/index.mjs';
 import { KNOWN_DIFFERENCES } from './known-differences.mjs';
 import { generateScript } from './script-generator.mjs';

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { parseAst } from 'vitest/node';
-import { define } from '../../src/cli/options.ts';
+import { defineProgram } from '../../src/cli/program-options.ts';
 import { SUBCOMMANDS } from '../../src/cli/subcommands.ts';
 import { families } from '../../src/workshop/families.ts';
 import { projectFile } from './processes.mjs';
@@ -63,7 +63,7 @@ function subcommand([name, { summary, add }]) {
 
 export const englishTexts = () => [
   ...families.flatMap(inHelp),
-  ...[define(), ...Object.entries(SUBCOMMANDS).map(subcommand)].flatMap(inUsage),
+  ...[defineProgram(), ...Object.entries(SUBCOMMANDS).map(subcommand)].flatMap(inUsage),
   ...readdirSync(projectFile('src'), { recursive: true })
     .filter((name) => name.endsWith('.ts'))
     .flatMap((name) => inSource(`src/${name.replaceAll('\\', '/')}`)),

@@ -10,7 +10,8 @@ import { plain } from '../../src/shell/result.ts';
 import { runLine } from '../../src/shell/run/runner.ts';
 import { UndoJournal } from '../../src/transfer/undo/journal.ts';
 import { families } from '../../src/workshop/families.ts';
-import { courseFor, Lessons } from '../../src/workshop/learn/classroom.ts';
+import { Lessons } from '../../src/workshop/learn/lessons.ts';
+import { courseFor } from '../../src/workshop/learn/platform.ts';
 import { projectFile } from './processes.mjs';
 
 export const sourcesIn = (folder) =>
@@ -43,7 +44,7 @@ export async function startLesson(lesson, { code = 'en', format = 'modern', save
     },
     leave: () => lessons.close(),
   };
-  const classroom = {
+  const platform = {
     lessons: () => (isOwn ? [{ file: 'own.yaml', read: () => lesson }] : BUILT_IN),
     progress: { name: 'progress', read: async () => student.saved, write: async (text) => (student.saved = text) },
     freshBackend: throwawayBackend,
@@ -51,7 +52,7 @@ export async function startLesson(lesson, { code = 'en', format = 'modern', save
     onChange: (state) => student.states.push(state),
   };
   const language = await loadLanguage(code);
-  const lessons = new Lessons(classroom, courseFor(classroom, [], code).course, { commands, printer, language });
+  const lessons = new Lessons(platform, courseFor(platform, [], code).course, { commands, printer, language });
   const environment = newEnvironment(throwawayBackend(), { ...lessons.parts, journal: new UndoJournal() });
   lessons.attach(environment);
   for (const result of await lessons.start(isOwn ? 'own' : lesson)) printer.result(result, {});

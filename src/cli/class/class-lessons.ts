@@ -1,15 +1,15 @@
 import { usageError } from '../../base/failure.ts';
 import { CLASS, LIMITS, type PageSettings, PLAYGROUND } from '../../workshop/class/messages.ts';
-import { courseFor } from '../../workshop/learn/classroom.ts';
 import { type LessonSource, loadLesson } from '../../workshop/learn/course.ts';
-import { classroomWith } from '../classroom.ts';
+import { courseFor } from '../../workshop/learn/platform.ts';
+import { nodePlatform } from '../lesson-platform.ts';
 
 /** The lessons that each word means to `learn`: a built-in one, a file or a folder. Without words, all built-in ones. */
 function sourcesOf(words: readonly string[]): readonly LessonSource[] {
-  const classroom = classroomWith({});
-  if (words.length === 0) return classroom.lessons();
+  const platform = nodePlatform({});
+  if (words.length === 0) return platform.lessons();
   return words.flatMap((word) => {
-    const { course, wanted } = courseFor(classroom, [word], 'en');
+    const { course, wanted } = courseFor(platform, [word], 'en');
     return wanted === undefined ? course.sources : course.sourceNamed(wanted);
   });
 }

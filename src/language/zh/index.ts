@@ -1,11 +1,11 @@
 import type { Entries } from '../language.ts';
-import { classroom } from './class.ts';
 import { explain } from './explain.ts';
 import { help } from './help.ts';
 import { hints } from './hints.ts';
+import { liveClass } from './live-class.ts';
 import { picture } from './picture.ts';
 import { tutor } from './tutor.ts';
 import { usage } from './usage.ts';
 
 /** The Chinese catalogue, with a file for each area. test/unit/catalogue.test.ts names any entry that it lacks. */
-export const AREAS: Record<string, Entries> = { classroom, explain, help, hints, picture, tutor, usage };
+export const AREAS: Record<string, Entries> = { explain, help, hints, 'live-class': liveClass, picture, tutor, usage };

@@ -1,8 +1,5 @@
-import stringWidth from 'string-width';
 import { forOneLine } from '../values/for-terminal.ts';
-
-/** Most cells are ASCII, and the library takes long over each. */
-const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+import { widthOf } from '../values/width.ts';
 
 const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
 
@@ -24,7 +21,7 @@ const MOST_CHOICES = 100;
 /** Completion choices in columns, as many as are worth reading. */
 export function layOutChoices(choices: string[], screenWidth: number): string {
   const shown = choices.sort().slice(0, MOST_CHOICES).map(forOneLine);
-  const width = Math.max(...shown.map((choice) => stringWidth(choice)));
+  const width = Math.max(...shown.map((choice) => widthOf(choice)));
   const perRow = Math.max(1, Math.floor(screenWidth / (width + 2)));
   const rows = Array.from({ length: Math.ceil(shown.length / perRow) }, (_, i) =>
     shown.slice(i * perRow, (i + 1) * perRow),
@@ -44,7 +41,7 @@ export function wrap(text: string, width: number): string {
   const wrapLine = (paragraph: string): string[] => {
     const lines = [''];
     for (const piece of unbreakables(paragraph)) {
-      if (lines.at(-1) && stringWidth(lines.at(-1) + piece.trimEnd()) > width) lines.push('');
+      if (lines.at(-1) && widthOf(lines.at(-1) + piece.trimEnd()) > width) lines.push('');
       lines[lines.length - 1] += piece;
     }
     return lines.map((line) => line.trimEnd());

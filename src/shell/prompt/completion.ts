@@ -8,7 +8,7 @@ import type { Shell } from '../shell.ts';
 import { argumentsBeside, sortWords } from '../syntax/arguments.ts';
 import { quoteWord, splitWords, type Word, withoutPrompt } from '../syntax/words.ts';
 import { operatorAt } from './pipes.ts';
-import { withHome } from './redirection.ts';
+import { withHome } from './shortcuts.ts';
 
 export interface Completion {
   /** What should stand before the cursor. */

@@ -1,14 +1,13 @@
 import { Failure, Refusal } from '../../base/failure.ts';
-import type { Terminal } from '../capabilities.ts';
-import type { Environment } from '../context.ts';
 import type { Line } from '../syntax/lines.ts';
 import { readLine, splitWords, type Word } from '../syntax/words.ts';
+import type { PromptEnvironment } from './device.ts';
 import type { Keyboard } from './keyboard.ts';
 import type { Edited, Entered } from './line-reader.ts';
 import { isQuote, leftOpen, type Unclosed } from './unclosed.ts';
 
 export interface Input {
-  environment: Environment & { terminal: Terminal };
+  environment: PromptEnvironment;
   keyboard: Keyboard;
   readAfter(label: string): Promise<Edited>;
 }
@@ -39,7 +38,7 @@ function onOneLine(opener: string, lines: string[]): string {
 }
 
 /** A stray quote takes in the commands after it, which must not be stored without a word. */
-async function isMeant(laterLines: string[], environment: Input['environment']): Promise<boolean> {
+async function isMeant(laterLines: string[], environment: PromptEnvironment): Promise<boolean> {
   const { commands, dialect, terminal, language } = environment;
   const names = laterLines.map((line) => readLine(line.slice(0, 1200), dialect).words[0]?.text);
   const taken = names.filter((name) => commands.find(name));

@@ -1,5 +1,10 @@
+import type { Terminal } from '../capabilities.ts';
+import type { Environment } from '../context.ts';
 import type { PrinterFactory, Streams } from '../formats/printer.ts';
 import type { Paint } from '../result.ts';
+
+/** At the prompt there is always someone to ask. */
+export type PromptEnvironment = Environment & { terminal: Terminal };
 
 /**
  * What a prompt runs on: a real terminal, or one in a page. Its owner also passes input to `Prompt.keyboard`, and

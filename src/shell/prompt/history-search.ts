@@ -1,4 +1,4 @@
-import { isText, KEY, type Keys } from './keyboard.ts';
+import { addsText, KEY, type Keys } from './keys.ts';
 import type { Frame } from './line-view.ts';
 
 /** Ctrl-R: the newest line that holds what is typed. */
@@ -23,7 +23,7 @@ export class HistorySearch {
   /** Returns false for a key that ends the search. */
   press(keys: Keys): boolean {
     const at = this.lines.indexOf(this.found ?? '');
-    if (isText(keys)) this.find(this.query + keys.text, at);
+    if (addsText(keys)) this.find(this.query + keys.text, at);
     else if (keys.text === KEY.ctrlR) this.find(this.query, at + 1);
     else if (keys.text === '\x7f' || keys.text === '\b') this.find(this.query.replace(/.$/su, ''), 0);
     else return false;

@@ -3,7 +3,8 @@ import { plain } from '../result.ts';
 import type { Completion } from './completion.ts';
 import type { Device, LineEditor } from './device.ts';
 import { HistorySearch } from './history-search.ts';
-import { isText, KEY, type Keyboard, type Keys } from './keyboard.ts';
+import type { Keyboard } from './keyboard.ts';
+import { addsText, KEY, type Keys } from './keys.ts';
 import { CLEAR_SCREEN, type Frame, type Label, LineView } from './line-view.ts';
 
 export interface ReaderOptions {
@@ -89,7 +90,7 @@ export class LineReader {
     const { text, pasted } = keys;
     const { line, cursor } = editor;
     if (pasted) this.typedLength ??= cursor;
-    if (keys.isLiteral || (isText(keys) && text.length > MOST_PRESSED))
+    if (keys.isLiteral || (addsText(keys) && text.length > MOST_PRESSED))
       this.putBeforeCursor(line.slice(0, cursor) + text);
     else if (text === KEY.enter) return { text: line, isPasted: pasted, typedLength: this.typedLength ?? line.length };
     else if (text === KEY.ctrlC) return 'dropped';

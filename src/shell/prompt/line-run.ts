@@ -1,46 +1,19 @@
 import type { FailureKind } from '../../base/failure-kinds.ts';
 import { InterruptedError } from '../../client/errors.ts';
-import type { Terminal } from '../capabilities.ts';
-import { type Command, onlyPrints } from '../command.ts';
-import type { Context, Environment } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Printer } from '../formats/printer.ts';
+import { onlyReads } from '../only-reads.ts';
 import type { Result } from '../result.ts';
 import { type Expansion, Runner } from '../run/runner.ts';
 import type { Ending } from '../run/tally.ts';
-import { argumentsBeside, kindsOfWords, sortWords } from '../syntax/arguments.ts';
-import { path } from '../syntax/kinds.ts';
 import type { Line } from '../syntax/lines.ts';
 import type { Word } from '../syntax/words.ts';
-import type { Device } from './device.ts';
+import type { Device, PromptEnvironment } from './device.ts';
 import { Paging } from './paging.ts';
 import { expandPatterns } from './patterns.ts';
-import { onlyReads, splitRedirect } from './pipes.ts';
-import { Redirection, withHome } from './redirection.ts';
-
-/** Tab leaves a slash there, and so do hands that are used to folders. */
-const withoutLastSlash = (word: Word): Word =>
-  /[^/]\/$/.test(word.text) ? { ...word, text: word.text.slice(0, -1) } : word;
-
-/**
- * A command that prints, and lacks nothing but its path, gets the working node. Files may start with `~/`, and a path
- * that is only read may end in a slash.
- */
-function withShortcuts(command: Command, words: Word[], context: Context): Word[] {
-  const sorted = sortWords(command, words.slice(1), true);
-  const needed = argumentsBeside(command, sorted.options).filter(({ optional }) => !optional);
-  const [first] = sorted.positional;
-  const isBare = !first || (first.text === '#' && !first.quoted);
-  const lacksPath = isBare && needed.length === 1 && needed[0].kind.complete === 'path';
-  if (command.onlyPrints && lacksPath)
-    return words.toSpliced(1, 0, { text: context.shell.cwd ?? '/', quoted: true, start: 0 });
-  const kinds = kindsOfWords(command, sorted);
-  const reads = command.onlyReads || onlyPrints(command, words);
-  return words.map((word) => {
-    const kind = kinds.get(word);
-    if (kind?.complete === 'file') return withHome(word, context);
-    return reads && kind === path ? withoutLastSlash(word) : word;
-  });
-}
+import { splitRedirect } from './pipes.ts';
+import { Redirection } from './redirection.ts';
+import { withShortcuts } from './shortcuts.ts';
 
 /** `classic` adds a Stat block to each value, which would bury the values of a pattern's matches. */
 const withoutUnaskedStat = ({ text, json }: Result): Result => ({
@@ -63,7 +36,7 @@ export class LineRun {
   private hasLostReader = false;
 
   constructor(
-    private readonly environment: Environment & { terminal: Terminal },
+    private readonly environment: PromptEnvironment,
     private readonly device: Device,
     isPasted: boolean,
   ) {

@@ -1,6 +1,6 @@
 import type { Paint, Tone } from '../result.ts';
 import { forOneLine } from '../values/for-terminal.ts';
-import { cellsOf, widthOf } from './cells.ts';
+import { cellsOf, fitting } from '../values/width.ts';
 import type { Screen } from './device.ts';
 
 /** What stands before the line. */
@@ -29,13 +29,8 @@ function clipped(text: string, room: number, end: 'start' | 'end'): string {
   const most = 2 * Math.max(room, 1);
   const part = visible(end === 'start' ? text.slice(0, most) : text.slice(-most));
   const characters = end === 'start' ? [...part] : [...part].reverse();
-  let cells = 0;
-  const firstOut = characters.findIndex((character) => {
-    cells += widthOf(character);
-    return cells > room;
-  });
-  if (firstOut === -1 && text.length <= most) return part;
-  const kept = [...characters.slice(0, firstOut === -1 ? -1 : Math.max(0, firstOut - 1)), '…'];
+  if (text.length <= most && fitting(characters, room).length === characters.length) return part;
+  const kept = [...fitting(characters.slice(0, -1), room - 1), '…'];
   return (end === 'start' ? kept : kept.reverse()).join('');
 }
 

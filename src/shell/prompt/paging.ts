@@ -1,9 +1,8 @@
 import type { Terminal } from '../capabilities.ts';
-import type { Environment } from '../context.ts';
 import type { Printer, Stream } from '../formats/printer.ts';
-import { cellsOf } from './cells.ts';
+import { cellsOf } from '../values/width.ts';
 import { Conduit } from './conduit.ts';
-import type { Device, Printing, Screen } from './device.ts';
+import type { Device, Printing, PromptEnvironment, Screen } from './device.ts';
 
 /** Output waits so long to see whether it outgrows the screen. A slow command's is shown meanwhile. */
 const HOLD_MS = 150;
@@ -25,7 +24,7 @@ export class Paging implements Terminal {
 
   /** `onQuit` is called if the user leaves the pager before the output has ended. */
   static ifPossible(
-    { programs, printer, terminal }: Environment & { terminal: Terminal },
+    { programs, printer, terminal }: PromptEnvironment,
     { printing, screen }: Device,
     onQuit: () => void,
   ): Paging | undefined {

@@ -7,13 +7,13 @@ import { ops } from '../../protocol/ops.ts';
 import { childOf, SYSTEM_ROOT } from '../../protocol/paths.ts';
 import type { Command } from '../command.ts';
 import type { Context } from '../context.ts';
+import { onlyReads } from '../only-reads.ts';
 import { counted, notice } from '../result.ts';
 import type { Expansion } from '../run/runner.ts';
 import { kindsOfWords, parseArguments, sortWords } from '../syntax/arguments.ts';
 import { compileGlob, compileTextGlob } from '../syntax/glob.ts';
 import { quoteWord, type Word } from '../syntax/words.ts';
 import { decodedName } from '../values/names.ts';
-import { onlyReads } from './pipes.ts';
 
 const WILDCARD = /[*?]|\[[^[]+\]|\{[^{]+\}/;
 /** Many `*` against a long name can take for ever. */
@@ -65,7 +65,7 @@ async function matchingChildren(context: Context, parents: string[], glob: strin
 }
 
 /** The nodes that a word stands for, or undefined if it is a plain path. */
-export async function matchesOf(context: Context, { text, quoted }: Word): Promise<string[] | undefined> {
+async function matchesOf(context: Context, { text, quoted }: Word): Promise<string[] | undefined> {
   const { client, shell } = context;
   const isRelative = text[0] !== '/';
   if (quoted || !WILDCARD.test(text) || text.includes('://') || (isRelative && shell.cwd === undefined)) return;

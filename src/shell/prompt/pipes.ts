@@ -1,17 +1,11 @@
 import { usageError } from '../../base/failure.ts';
 import type { Command } from '../command.ts';
-import { onlyPrints } from '../command.ts';
+import { onlyReads } from '../only-reads.ts';
 import { sortWords } from '../syntax/arguments.ts';
 import { splitWords, type Word } from '../syntax/words.ts';
 
 /** Where a line's output goes instead of the screen. */
 export type Redirect = { program: string } | { file: Word; appends: boolean };
-
-/** Whether the line changes no node. `words` start with the command's name. */
-export const onlyReads = (command: Command, words: readonly Word[]): boolean =>
-  onlyPrints(command, words) ||
-  command.onlyReads === true ||
-  sortWords(command, words.slice(1), true).options.some(([name]) => name === 'dry-run');
 
 /**
  * The index of the word at which a `|`, `>` or `>>` ends the command, or -1. What follows is not zksh's to split.

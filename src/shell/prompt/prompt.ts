@@ -10,9 +10,10 @@ import type { Line } from '../syntax/lines.ts';
 import { isYes, readLine } from '../syntax/words.ts';
 import { complete } from './completion.ts';
 import { readWholeLine } from './continuation.ts';
-import type { Device } from './device.ts';
+import type { Device, PromptEnvironment } from './device.ts';
 import { argumentHint } from './hints.ts';
-import { KEY, Keyboard, type Keys } from './keyboard.ts';
+import { Keyboard } from './keyboard.ts';
+import { KEY, type Keys } from './keys.ts';
 import { type Edited, LineReader, type ReaderOptions } from './line-reader.ts';
 import { LineRun } from './line-run.ts';
 import { promptFamily } from './prompt-commands.ts';
@@ -26,9 +27,9 @@ const ERASE_LINE = ['\x05', '\x15'];
 /** The interactive mode: read a line, run it, and print events as they come. */
 export class Prompt implements Terminal {
   readonly keyboard = new Keyboard({ interrupt: () => this.interrupt(), suspend: () => this.device.suspend?.() });
-  private readonly home: Environment & { terminal: Terminal };
+  private readonly home: PromptEnvironment;
   /** While lines go elsewhere, as they do in a lesson. */
-  private away: { environment: Environment & { terminal: Terminal }; leave(): Promise<void> } | undefined;
+  private away: { environment: PromptEnvironment; leave(): Promise<void> } | undefined;
   private readonly recall: Recall;
   private readonly stopListening: () => void;
   private reader: LineReader | undefined;
@@ -68,7 +69,7 @@ export class Prompt implements Terminal {
   }
 
   /** Where lines go now. */
-  get environment(): Environment & { terminal: Terminal } {
+  get environment(): PromptEnvironment {
     return this.away?.environment ?? this.home;
   }
 

@@ -10,13 +10,10 @@ import type { Word } from '../syntax/words.ts';
 import { Conduit, type Reader } from './conduit.ts';
 import type { Device } from './device.ts';
 import type { Redirect } from './pipes.ts';
+import { withHome } from './shortcuts.ts';
 
 /** How long a file has, after Ctrl-C, to take what was printed before it. */
 const GRACE_MS = 1000;
-
-/** As in the user's own shell, an unquoted `~/` is the home folder. */
-export const withHome = (word: Word, { files }: Pick<Context, 'files'>): Word =>
-  files && !word.quoted && word.text.startsWith('~/') ? { ...word, text: files.home() + word.text.slice(1) } : word;
 
 /** A line's output on its way to a program or a file. */
 export class Redirection {

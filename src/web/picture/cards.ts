@@ -1,6 +1,6 @@
 import type { Say } from '../../language/language.ts';
 import type { EventView, SessionsView, SessionView } from '../../workshop/view/messages.ts';
-import { arrange, button, element, fill, moveTo, replay, withAttributes } from '../dom.ts';
+import { animate, arrange, button, element, fill, moveTo, withAttributes } from '../dom.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Rect, Size } from './layout.ts';
 import type { Palette } from './palette.ts';
@@ -69,7 +69,7 @@ class Card {
     if (health !== this.element.dataset.health) fill(this.pulse, icon(ICONS[health]));
     // A local session sends no pings, so its heart keeps time for as long as frames say that its link is open.
     const beat = heartbeat ?? (isCompact ? 0 : Math.floor(Date.now() / LOCAL_BEAT_MS));
-    if (health === 'well' && beat !== (this.beat ?? beat)) replay(this.pulse, 'beat');
+    if (health === 'well' && beat !== (this.beat ?? beat)) animate(this.pulse, 'beat');
     this.beat = beat;
     setText(this.name, name);
     setText(this.state, state);
@@ -83,7 +83,6 @@ class Card {
     withAttributes(this.element, {
       title: [name, id, address, state, note, watches].filter(Boolean).join('\n'),
       'data-health': health,
-
       'aria-current': session.isCurrent || undefined,
     });
     const act = this.element.querySelector('button');
@@ -95,7 +94,7 @@ class Card {
     this.hasNews = true;
     fill(this.news, icon('bolt'), element('b', '', type), element('span', '', cutMiddle(label, 40)));
     this.news.title = `${type} ${label}`;
-    replay(this.element, 'woken');
+    animate(this.element, 'woken');
   }
 
   private noteOn({ state, timeLeft, timeout }: SessionView, health: Health): string {

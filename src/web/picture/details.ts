@@ -1,6 +1,6 @@
 import type { Say } from '../../language/language.ts';
 import type { NodeDetails, ValueView } from '../../workshop/view/messages.ts';
-import { button, element, fill, replay, withAttributes } from '../dom.ts';
+import { animate, button, element, fill, withAttributes } from '../dom.ts';
 import { icon } from './icons.ts';
 import { lifetimeName } from './text.ts';
 
@@ -113,7 +113,7 @@ export class Details {
     }
     while (this.text.children.length > pieces.length) this.text.lastElementChild?.remove();
     if (pieces.length === 0) this.text.append(element('i', 'quiet', form === 'null' ? 'null' : this.say('empty')));
-    if (isSameNode) replay(this.text, 'changed');
+    if (isSameNode) animate(this.text, 'changed');
     else {
       this.text.classList.remove('changed');
       this.text.scrollTop = 0;

@@ -1,6 +1,6 @@
 import type { Say } from '../../language/language.ts';
 import type { NodeView } from '../../workshop/view/messages.ts';
-import { arrange, button, type Content, element, fill, moveTo, replay, svg, withAttributes } from '../dom.ts';
+import { animate, arrange, button, type Content, element, fill, moveTo, svg, withAttributes } from '../dom.ts';
 import type { Density } from './density.ts';
 import { icon } from './icons.ts';
 import type { Box, Layout, Placed } from './layout.ts';
@@ -15,7 +15,7 @@ const COLUMNS = { name: 26, preview: 22, previewInCrowd: 10, session: 12 };
 const DIGITS = 10;
 
 /** No path ends in a slash, so this is no node's key. */
-export const pagerKey = (path: string): string => `${path}//`;
+const pagerKey = (path: string): string => `${path}//`;
 
 interface Drawn {
   element: HTMLElement;
@@ -79,8 +79,8 @@ export class Nodes {
       const names = [owner, ...watching].map((id) => id && this.palette.nameOf(id));
       const looks = [{ ...view, children: !view.children, revision: 0 }, presence, names, watching, isCrowd];
       const drawn = keep(path, level, looks, (target) => this.renderNode(target, figure, watching, isCrowd));
-      if (figure.isNew) replay(drawn.element, 'new');
-      else if (drawn.revision && drawn.revision !== view.revision) replay(drawn.element, 'changed');
+      if (figure.isNew) animate(drawn.element, 'new');
+      else if (drawn.revision && drawn.revision !== view.revision) animate(drawn.element, 'changed');
       drawn.revision = view.revision;
       drawn.line.setAttribute('class', presence);
       withAttributes(drawn.element, { 'aria-selected': path === this.wishes.now.selected });
@@ -124,7 +124,6 @@ export class Nodes {
   private newItem(key: string): HTMLElement {
     const item = withAttributes(element('div', 'item'), { role: 'treeitem', tabindex: -1 });
     item.dataset.key = key;
-
     return item;
   }
 

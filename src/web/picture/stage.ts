@@ -1,6 +1,6 @@
 import type { Say } from '../../language/language.ts';
 import type { EventView, SessionsView, TreeView } from '../../workshop/view/messages.ts';
-import { element, fill, replay, svg } from '../dom.ts';
+import { animate, element, fill, svg } from '../dom.ts';
 import { Arrows } from './arrows.ts';
 import { Cards, type SessionAction } from './cards.ts';
 import { densityOf } from './density.ts';
@@ -97,7 +97,7 @@ export class Stage {
     if (!item) return;
     this.bringIntoSight(key);
     if (takesFocus) item.focus({ preventScroll: true });
-    if (takesFocus || key !== path) replay(item, 'changed');
+    if (takesFocus || key !== path) animate(item, 'changed');
   }
 
   private bringIntoSight(key: string): void {

@@ -1,20 +1,11 @@
 import { phrase, type Say } from '../../language/language.ts';
-
-/** CJK characters take two columns. */
-const columnsOf = (character: string): number => (character >= '\u2e80' ? 2 : 1);
-
-function take(characters: string[], columns: number): string[] {
-  let used = 0;
-  const end = characters.findIndex((character) => {
-    used += columnsOf(character);
-    return used > columns;
-  });
-  return end === -1 ? characters : characters.slice(0, end);
-}
+import { fitting } from '../../shell/values/width.ts';
 
 export function cutEnd(text: string, columns: number): string {
   const characters = [...text];
-  return take(characters, columns).length === characters.length ? text : `${take(characters, columns - 1).join('')}…`;
+  return fitting(characters, columns).length === characters.length
+    ? text
+    : `${fitting(characters, columns - 1).join('')}…`;
 }
 
 /** Long names tend to differ at their ends, so the middle goes. */
@@ -22,8 +13,8 @@ export function cutMiddle(text: string, columns: number): string {
   if (cutEnd(text, columns) === text) return text;
   const characters = [...text];
   const half = Math.floor((columns - 1) / 2);
-  const end = take(characters.toReversed(), columns - 1 - half).reverse();
-  return `${take(characters, half).join('')}…${end.join('')}`;
+  const end = fitting(characters.toReversed(), columns - 1 - half).reverse();
+  return `${fitting(characters, half).join('')}…${end.join('')}`;
 }
 
 const LIFETIMES: Record<string, string> = {

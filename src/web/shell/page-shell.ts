@@ -11,7 +11,8 @@ import { notice } from '../../shell/result.ts';
 import { UndoJournal } from '../../transfer/undo/journal.ts';
 import { CLASS, type PageSettings, PLAYGROUND } from '../../workshop/class/messages.ts';
 import { families } from '../../workshop/families.ts';
-import { type Classroom, learnIn } from '../../workshop/learn/classroom.ts';
+import { learnAtPrompt } from '../../workshop/learn/learn-at-prompt.ts';
+import type { LessonPlatform } from '../../workshop/learn/platform.ts';
 import type { ProgressStore } from '../../workshop/learn/progress.ts';
 import type { LessonState, Utterance } from '../../workshop/learn/state.ts';
 import type { PageTerminal } from './terminal.ts';
@@ -62,7 +63,7 @@ export class PageShell {
         language.say('A lesson has a tree of its own. Type quit, and then connect class'),
       );
     };
-    const classroom: Classroom = {
+    const platform: LessonPlatform = {
       lessons: () => lessons.map(({ id, name, content }) => ({ id, file: `0-${name}.yaml`, read: () => content })),
       progress,
       freshBackend: throwawayBackend,
@@ -78,7 +79,7 @@ export class PageShell {
       serveView,
       journal: new UndoJournal(),
       dial: async (address) => this.dial(address),
-      learn: (context, request) => learnIn(classroom, context, request),
+      learn: (context, request) => learnAtPrompt(platform, context, request),
       backpressure: () => terminal.backpressure(),
     });
   }

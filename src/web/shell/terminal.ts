@@ -3,7 +3,7 @@ import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { type ITheme, Terminal } from '@xterm/xterm';
 import type { Stream } from '../../shell/formats/printer.ts';
 import type { Device } from '../../shell/prompt/device.ts';
-import { PASTE } from '../../shell/prompt/keyboard.ts';
+import { PASTE } from '../../shell/prompt/keys.ts';
 import type { Prompt } from '../../shell/prompt/prompt.ts';
 import type { Paint } from '../../shell/result.ts';
 import { isDark, onThemeChange } from '../preferences.ts';

@@ -7,7 +7,7 @@ import type { Check } from './goals/check.ts';
 import type { Aim } from './goals/checklist.ts';
 import { type Lesson, linesBefore } from './lesson-file.ts';
 import { proseIn, textOf } from './prose.ts';
-import { Stage } from './stage.ts';
+import { Sandbox } from './sandbox.ts';
 
 const UNREHEARSED = { given: [], lines: [], solution: { attempts: [], events: [], skipped: 0 } };
 
@@ -25,16 +25,16 @@ function commandFault(goal: readonly Aim[], commands: CommandTable): string | un
   return `has "ran: ${stray}", which is not a command's name${guess ? `; did you mean ${guess}?` : ''}`;
 }
 
-async function stepFault(lesson: Lesson, index: number, stage: Stage): Promise<string | undefined> {
+async function stepFault(lesson: Lesson, index: number, sandbox: Sandbox): Promise<string | undefined> {
   const { goal = [], solution } = lesson.steps[index];
   const errors: string[] = [];
-  await stage.rebuild(linesBefore(lesson, index));
-  const exercise = new Exercise(goal, UNREHEARSED, stage, proseIn(ENGLISH));
+  await sandbox.rebuild(linesBefore(lesson, index));
+  const exercise = new Exercise(goal, UNREHEARSED, sandbox, proseIn(ENGLISH));
   await exercise.review();
   for (const [i, line] of solution.entries()) {
     if (exercise.checklist.isReached)
       return i === 0 ? 'passes untouched' : `passes before its solution ends, at: ${solution[i - 1]}`;
-    errors.push(...(await stage.run([line])));
+    errors.push(...(await sandbox.run([line])));
     await exercise.review();
   }
   const { isReached, held, items } = exercise.checklist;
@@ -49,12 +49,12 @@ export async function lessonFaults(
   environment: Environment,
   freshBackend: () => Backend,
 ): Promise<string[]> {
-  const stage = new Stage(environment, freshBackend);
-  const faults = (await stage.rebuild(lesson.setup)).map((error) => `in the setup, ${error}`);
+  const sandbox = new Sandbox(environment, freshBackend);
+  const faults = (await sandbox.rebuild(lesson.setup)).map((error) => `in the setup, ${error}`);
   for (const [index, { goal }] of lesson.steps.entries()) {
-    const fault = goal && (commandFault(goal, environment.commands) ?? (await stepFault(lesson, index, stage)));
+    const fault = goal && (commandFault(goal, environment.commands) ?? (await stepFault(lesson, index, sandbox)));
     if (fault) faults.push(`step ${index + 1} ${fault}`);
   }
-  await stage.close();
+  await sandbox.close();
   return faults;
 }

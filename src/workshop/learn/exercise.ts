@@ -5,7 +5,7 @@ import { isSameDeed } from './goals/ran-check.ts';
 import type { Entry } from './logbook.ts';
 import { type SayProse, textOf } from './prose.ts';
 import type { Rehearsal } from './rehearsal.ts';
-import type { Stage } from './stage.ts';
+import type { Sandbox } from './sandbox.ts';
 
 const complaints = (items: Item[]): string[] =>
   items.flatMap(({ isWrong, isMet, text, why = [] }) => (isWrong && !isMet ? textOf([...text, ...why]) : []));
@@ -22,7 +22,7 @@ export class Exercise {
   constructor(
     private readonly aims: readonly Aim[],
     private readonly rehearsal: Rehearsal,
-    private readonly stage: Stage,
+    private readonly sandbox: Sandbox,
     private readonly say: SayProse,
   ) {
     this.ahead = rehearsal.lines.filter((line) => line.isDeed || this.isAskedFor(line, aims.length));
@@ -30,9 +30,9 @@ export class Exercise {
 
   /** Brings the checklist up to date. */
   async review(): Promise<Checklist> {
-    const { aims, rehearsal, stage, say } = this;
+    const { aims, rehearsal, sandbox, say } = this;
     const inquiry = {
-      ...(await stage.evidence()),
+      ...(await sandbox.evidence()),
       say,
       goal: aims.map(({ check }) => check),
       solution: rehearsal.solution,

@@ -1,7 +1,7 @@
-import stringWidth from 'string-width';
 import { unbreakables } from '../../shell/formats/layout.ts';
 import type { Piece, Tone } from '../../shell/result.ts';
-import type { Prose, Span } from './prose.ts';
+import { widthOf } from '../../shell/values/width.ts';
+import { type Prose, type Span, textOf } from './prose.ts';
 
 const CLOSING = /^[.,;:!?)\uff0c\u3002\uff1b\uff1a\u3001\uff1f\uff01\uff09\u201d]+ */;
 
@@ -57,16 +57,14 @@ function merged(spans: Span[]): Span[] {
   return whole;
 }
 
-const textIn = (spans: Span[]): string => spans.map(({ text }) => text).join('');
-
 function broken(spans: Span[], width: number): Span[][] {
   // An indented line is one that the teacher has laid out.
   if (spans[0]?.text.startsWith(' ')) return [spans];
   const lines: Span[][] = [[]];
   let used = 0;
   for (const run of runsOf(spans)) {
-    const text = textIn(run);
-    const needed = stringWidth(text.trimEnd());
+    const text = textOf(run);
+    const needed = widthOf(text.trimEnd());
     if (used > 0 && used + needed > width) {
       lines.push([]);
       used = 0;
@@ -80,12 +78,12 @@ function broken(spans: Span[], width: number): Span[][] {
 /** Prose as lines of at most `width` columns, with `lead` before the first and the others hanging under it. */
 export function layOut(prose: Prose, width: number, tone?: Tone, lead = ''): Piece[] {
   if (prose.length === 0) return [];
-  const indent = stringWidth(lead);
+  const indent = widthOf(lead);
   return paragraphsOf(prose)
     .flatMap((paragraph) => broken(setApart(merged(paragraph)), width - indent))
     .map((line, i) => {
       const spans = merged([{ text: i === 0 ? lead : ' '.repeat(indent), isCode: false }, ...line]);
       spans[spans.length - 1].text = spans[spans.length - 1].text.trimEnd();
-      return { line: textIn(spans), spans: spans.map(({ text, isCode }) => ({ text, tone: isCode ? 'code' : tone })) };
+      return { line: textOf(spans), spans: spans.map(({ text, isCode }) => ({ text, tone: isCode ? 'code' : tone })) };
     });
 }

@@ -6,7 +6,7 @@ import { stateOf } from '../../shell/sessions.ts';
 import type { Shell } from '../../shell/shell.ts';
 import type { Word } from '../../shell/syntax/words.ts';
 import type { Attempt, Happenings } from './goals/evidence.ts';
-import type { Screen } from './screen.ts';
+import type { LessonPrinter } from './lesson-printer.ts';
 
 /** The parts of a request that a goal can ask about. */
 interface Written {
@@ -71,7 +71,7 @@ export class Logbook {
   }
 
   /** Called before a line runs. What it returns notes how the line came out. */
-  open({ command, values, work, words }: Invocation, screen: Screen): (outcome: Outcome) => Entry {
+  open({ command, values, work, words }: Invocation, printer: LessonPrinter): (outcome: Outcome) => Entry {
     const { transaction, sessions, cwd = '/' } = this.shell;
     const { name: session, client } = sessions.current;
     const call = isExchange(work) ? work.call : undefined;
@@ -85,10 +85,10 @@ export class Logbook {
       idle: isTimed ? Date.now() - (this.idleSince ?? 0) : 0,
     };
     const before = this.outline();
-    screen.take();
+    printer.take();
 
     return ({ error, reply, events }) => {
-      const shown = screen.take();
+      const shown = printer.take();
       const attempt = (of: Command, request: Written, isWrite: boolean, made?: string): Attempt => {
         const path = request.path ? client.toServer(request.path) : undefined;
         if (request.ttl) this.idleSince ??= 0;

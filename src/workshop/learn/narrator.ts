@@ -1,12 +1,11 @@
-import stringWidth from 'string-width';
 import { ENGLISH, type Language } from '../../language/language.ts';
 import { columns } from '../../shell/formats/layout.ts';
 import type { Piece, Result, Tone } from '../../shell/result.ts';
 import { forOneLine } from '../../shell/values/for-terminal.ts';
+import { widthOf } from '../../shell/values/width.ts';
 import type { Item } from './goals/evidence.ts';
-import { asIs } from './goals/wording.ts';
 import { layOut } from './lay-out.ts';
-import { type Prose, proseIn, type SayProse, sourceOf } from './prose.ts';
+import { asIs, type Prose, proseIn, type SayProse, sourceOf } from './prose.ts';
 import type { LessonState, Listed, Passage, StepState, Utterance } from './state.ts';
 
 const WIDEST = 100;
@@ -98,7 +97,7 @@ export class Narrator {
     const pieces = this.lines(text, isMet ? 'good' : undefined, isMet ? '  ✓ ' : '  ✗ ');
     if (pointer) {
       const [before, character, after] = [pointer.before, pointer.character, pointer.after].map(forOneLine);
-      const caret = ' '.repeat(stringWidth(before)) + '^'.repeat(stringWidth(character) || 1);
+      const caret = ' '.repeat(widthOf(before)) + '^'.repeat(widthOf(character) || 1);
       pieces.push(`      ${before}${character}${after}`, { line: `      ${caret}`, tone: 'warn' });
     }
     return why ? [...pieces, ...this.lines(why, 'warn', '    ')] : pieces;

@@ -12,6 +12,9 @@ export type Prose = readonly Span[];
 export const marked = (source: string): Prose =>
   source.split(/`([^`\n]+)`/).flatMap((text, i) => (text ? { text, isCode: i % 2 === 1 } : []));
 
+/** Text in which nothing is code. */
+export const asIs = (text: string): Prose => [{ text, isCode: false }];
+
 export const sourceOf = (prose: Prose): string =>
   prose.map(({ text, isCode }) => (isCode ? `\`${text}\`` : text)).join('');
 

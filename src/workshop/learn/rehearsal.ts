@@ -6,7 +6,7 @@ import type { Happenings } from './goals/evidence.ts';
 import { isThere, type Need, needsOf } from './goals/needs.ts';
 import { type Lesson, linesBefore } from './lesson-file.ts';
 import type { Entry } from './logbook.ts';
-import { Stage } from './stage.ts';
+import { Sandbox } from './sandbox.ts';
 
 /** A teacher's solution may wait for something. Its step then starts unrehearsed, and is only less well diagnosed. */
 const LONGEST_LINE_MS = 2000;
@@ -28,7 +28,7 @@ export async function rehearse(
 ): Promise<Rehearsal> {
   const { goal = [], solution } = lesson.steps[index];
   const placeholder = freshBackend();
-  const stage = new Stage(
+  const sandbox = new Sandbox(
     newEnvironment(placeholder, { commands, printer: SILENT, journal: new UndoJournal() }),
     freshBackend,
   );
@@ -37,22 +37,22 @@ export async function rehearse(
     for (const line of lines) {
       if (isStalled) return;
       const signal = AbortSignal.timeout(LONGEST_LINE_MS);
-      await stage.run([line], signal);
+      await sandbox.run([line], signal);
       isStalled = signal.aborted;
     }
   };
   try {
-    await stage.rebuild([]);
+    await sandbox.rebuild([]);
     await play(linesBefore(lesson, index));
-    stage.logbook.clear();
-    const start = await stage.evidence();
+    sandbox.logbook.clear();
+    const start = await sandbox.evidence();
     const given = goal.map((): Need[] => []);
     for (const [i, { check }] of isStalled ? [] : goal.entries())
       for (const need of needsOf(check)) if (await isThere(need, start)) given[i].push(need);
     await play(solution);
-    return { given, solution: stage.logbook.happenings, lines: stage.logbook.entries };
+    return { given, solution: sandbox.logbook.happenings, lines: sandbox.logbook.entries };
   } finally {
-    await stage.close();
+    await sandbox.close();
     placeholder.close?.();
   }
 }

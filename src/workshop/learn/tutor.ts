@@ -4,19 +4,18 @@ import type { Environment } from '../../shell/context.ts';
 import type { Invocation, Outcome } from '../../shell/run/observer.ts';
 import type { Course } from './course.ts';
 import { Exercise } from './exercise.ts';
-import { asIs } from './goals/wording.ts';
 import { type Lesson, linesBefore, type Step } from './lesson-file.ts';
+import type { LessonPrinter } from './lesson-printer.ts';
 import type { Progress } from './progress.ts';
-import { proseIn, type SayProse, textOf } from './prose.ts';
+import { asIs, proseIn, type SayProse, textOf } from './prose.ts';
 import { type Rehearsal, rehearse } from './rehearsal.ts';
-import type { Screen } from './screen.ts';
-import { Stage, type StageLine } from './stage.ts';
+import { Sandbox, type SandboxLine } from './sandbox.ts';
 import type { LessonState, Passage, StepState, Utterance } from './state.ts';
 
 export interface TutorOptions {
   course: Course;
   progress: Progress;
-  screen: Screen;
+  printer: LessonPrinter;
   freshBackend(): Backend;
   onChange?(state: LessonState): void;
 }
@@ -32,7 +31,7 @@ interface Current extends Pick<StepState, 'startedAt' | 'misses' | 'lastMiss'> {
 
 /** Takes a student through lessons: sets each step, says why an attempt misses, and moves on when it is done. */
 export class Tutor {
-  private readonly stage: Stage;
+  private readonly sandbox: Sandbox;
   private readonly say: SayProse;
   private lesson!: Lesson;
   private following: Lesson | undefined;
@@ -40,15 +39,15 @@ export class Tutor {
   private current: Current | undefined;
   private passed: Passage | undefined;
   /** The lines that lead from an empty tree to the start of this step, as this student came by it. */
-  private past: StageLine[] = [];
+  private past: SandboxLine[] = [];
 
   constructor(
     private readonly environment: Environment,
     private readonly options: TutorOptions,
   ) {
-    this.stage = new Stage(environment, options.freshBackend);
+    this.sandbox = new Sandbox(environment, options.freshBackend);
     this.say = proseIn(environment.language);
-    options.screen.onFailure = (error) => this.noteFailure(error);
+    options.printer.onFailure = (error) => this.noteFailure(error);
   }
 
   get state(): LessonState {
@@ -73,7 +72,7 @@ export class Tutor {
 
   /** Called before each of the student's lines. What it returns has the tutor's response. */
   follow(invocation: Invocation): (outcome: Outcome) => Promise<Utterance[]> {
-    const note = this.stage.logbook.open(invocation, this.options.screen);
+    const note = this.sandbox.logbook.open(invocation, this.options.printer);
     return async (outcome) => {
       const line = note(outcome);
       const { current } = this;
@@ -170,11 +169,11 @@ export class Tutor {
   }
 
   close(): Promise<void> {
-    return this.stage.close();
+    return this.sandbox.close();
   }
 
-  private async rebuild(lines: StageLine[]): Promise<void> {
-    await this.stage.rebuild(lines);
+  private async rebuild(lines: SandboxLine[]): Promise<void> {
+    await this.sandbox.rebuild(lines);
     this.past = lines;
   }
 
@@ -193,20 +192,20 @@ export class Tutor {
 
   private async startExercise(current: Current): Promise<Exercise | undefined> {
     const { step, rehearsal } = current;
-    current.exercise = step.goal && rehearsal && new Exercise(step.goal, rehearsal, this.stage, this.say);
+    current.exercise = step.goal && rehearsal && new Exercise(step.goal, rehearsal, this.sandbox, this.say);
     await current.exercise?.review();
     return current.exercise;
   }
 
   private async pass(how: Passage['how']): Promise<Utterance[]> {
-    const { lesson, stage, options, environment } = this;
+    const { lesson, sandbox, options, environment } = this;
     const { step, chosen } = this.current as Current;
     const { question, takeaway, goal } = step;
     // The step's point has to be on the screen, whatever `printwatches` says.
-    for (const event of goal?.some(({ check }) => check.event) ? stage.logbook.hidden : [])
-      options.screen.event(event, environment.shell.sessions.areSeveral ? event.session : undefined);
-    this.past = [...this.past, ...stage.logbook.entries.flatMap(({ own }) => own ?? [])];
-    stage.logbook.clear();
+    for (const event of goal?.some(({ check }) => check.event) ? sandbox.logbook.hidden : [])
+      options.printer.event(event, environment.shell.sessions.areSeveral ? event.session : undefined);
+    this.past = [...this.past, ...sandbox.logbook.entries.flatMap(({ own }) => own ?? [])];
+    sandbox.logbook.clear();
     const guess =
       question && chosen
         ? {

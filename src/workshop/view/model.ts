@@ -5,9 +5,9 @@ import type { Backend } from '../../shell/backend.ts';
 import type { Sessions } from '../../shell/sessions.ts';
 import { forTerminal } from '../../shell/values/for-terminal.ts';
 import { ChangeList } from './change-list.ts';
-import { Lookout } from './lookout.ts';
 import type { Status, ToPicture } from './messages.ts';
-import { isSameTree, Roster } from './roster.ts';
+import { Onlooker } from './onlooker.ts';
+import { isSameTree, SessionList } from './session-list.ts';
 import { Viewer } from './viewer.ts';
 
 /** What a picture is of. A `Shell` is one. */
@@ -43,12 +43,12 @@ export class PictureModel {
   private readonly changes = new ChangeList();
   private readonly beat = inBackground(setInterval(() => this.onBeat(), BEAT_MS));
   private backend: Backend;
-  private roster: Roster;
+  private sessionList: SessionList;
   private epoch = 0;
-  private lookout: Lookout | undefined;
-  /** A lookout that is still opening its session. */
-  private newcomer: Lookout | undefined;
-  /** Why there is no lookout, and when to try again. */
+  private onlooker: Onlooker | undefined;
+  /** An onlooker that is still opening its session. */
+  private newcomer: Onlooker | undefined;
+  /** Why there is no onlooker, and when to try again. */
   private outage: { cause: string; until: number } | undefined;
   private retryMs = 0;
   private isInRound = false;
@@ -61,7 +61,7 @@ export class PictureModel {
 
   constructor(private subject: Subject) {
     this.backend = subject.backend;
-    this.roster = this.newRoster();
+    this.sessionList = this.newSessionList();
   }
 
   /** Changes are listed from when this returns. If it fails, the model tries again once a picture is attached. */
@@ -97,7 +97,7 @@ export class PictureModel {
     if (isSame && subject === this.subject) return;
     this.subject = subject;
     this.backend = next;
-    this.roster = this.newRoster();
+    this.sessionList = this.newSessionList();
     this.outage = undefined;
     this.startOver();
     await this.disconnect();
@@ -119,50 +119,50 @@ export class PictureModel {
     this.changes.startOver();
   }
 
-  private newRoster(): Roster {
-    return new Roster(this.backend, this.subject.sessions, (id) => this.subject.nameOf?.(id));
+  private newSessionList(): SessionList {
+    return new SessionList(this.backend, this.subject.sessions, (id) => this.subject.nameOf?.(id));
   }
 
   private get credentials(): readonly Credential[] {
     const current = this.subject.sessions?.current;
     if (current && isSameTree(current.backend, this.backend)) return current.client.session.credentials;
-    return this.lookout?.credentials ?? this.backend.session.credentials ?? [];
+    return this.onlooker?.credentials ?? this.backend.session.credentials ?? [];
   }
 
-  /** The old lookout stays until the new one is ready, so that no change goes unheard. */
-  private async connect(): Promise<Lookout> {
-    const lookout: Lookout = new Lookout(
+  /** The old onlooker stays until the new one is ready, so that no change goes unheard. */
+  private async connect(): Promise<Onlooker> {
+    const onlooker: Onlooker = new Onlooker(
       this.backend,
       [...this.credentials],
       (event) => {
-        if (lookout !== this.lookout) return;
+        if (onlooker !== this.onlooker) return;
         this.changes.hear(event);
         this.wake();
       },
-      () => lookout === this.lookout && this.lose(''),
+      () => onlooker === this.onlooker && this.lose(''),
     );
-    this.newcomer = lookout;
+    this.newcomer = onlooker;
     try {
-      await lookout.open();
-      if (this.newcomer !== lookout) throw new Error('The picture has moved on');
+      await onlooker.open();
+      if (this.newcomer !== onlooker) throw new Error('The picture has moved on');
     } catch (error) {
-      void lookout.close();
-      if (this.newcomer === lookout) this.lose(causeOf(error));
+      void onlooker.close();
+      if (this.newcomer === onlooker) this.lose(causeOf(error));
       throw error;
     }
     // A tree's zxid never goes back, so this server has been reset.
-    if (lookout.client.session.zxid < this.latestZxid) this.startOver();
+    if (onlooker.client.session.zxid < this.latestZxid) this.startOver();
     else if (this.outage) this.changes.markGap();
-    void this.lookout?.close();
-    this.lookout = lookout;
+    void this.onlooker?.close();
+    this.onlooker = onlooker;
     this.newcomer = this.outage = this.readAtZxid = undefined;
-    return lookout;
+    return onlooker;
   }
 
   private async disconnect(): Promise<void> {
-    const leaving = [this.lookout, this.newcomer];
-    this.lookout = this.newcomer = undefined;
-    await Promise.all(leaving.map((lookout) => lookout?.close()));
+    const leaving = [this.onlooker, this.newcomer];
+    this.onlooker = this.newcomer = undefined;
+    await Promise.all(leaving.map((onlooker) => onlooker?.close()));
   }
 
   private lose(cause: string): void {
@@ -176,7 +176,7 @@ export class PictureModel {
     if (this.viewers.size === 0) return;
     if (this.outage) this.publish('lost');
     else if (this.isInRound || this.newcomer) {
-      const silence = Date.now() - (this.lookout?.client.session.lastHeardAt ?? 0);
+      const silence = Date.now() - (this.onlooker?.client.session.lastHeardAt ?? 0);
       this.publish(++this.unansweredBeats >= SILENCE.beats && silence > SILENCE.ms ? 'silent' : 'live');
     }
     if (!this.isInRound) void this.runRound();
@@ -192,35 +192,35 @@ export class PictureModel {
     if (this.isClosed || this.viewers.size === 0 || Date.now() < (this.outage?.until ?? 0)) return;
     this.isInRound = true;
     this.isRoundDue = false;
-    let lookout = this.lookout;
+    let onlooker = this.onlooker;
     try {
-      if (!this.newcomer && !lookout?.hasCredentials(this.credentials)) lookout = await this.connect();
-      if (lookout) await this.look(lookout);
+      if (!this.newcomer && !onlooker?.hasCredentials(this.credentials)) onlooker = await this.connect();
+      if (onlooker) await this.look(onlooker);
     } catch (error) {
-      if (lookout && lookout === this.lookout) this.lose(causeOf(error));
+      if (onlooker && onlooker === this.onlooker) this.lose(causeOf(error));
     }
     this.isInRound = false;
     if (this.isRoundDue) this.wake();
   }
 
-  private async look(lookout: Lookout): Promise<void> {
-    const { epoch, roster } = this;
-    const [zxid, census] = await Promise.all([lookout.catchUp(), lookout.census()]);
+  private async look(onlooker: Onlooker): Promise<void> {
+    const { epoch, sessionList } = this;
+    const [zxid, census] = await Promise.all([onlooker.catchUp(), onlooker.census()]);
     const viewers = [...this.viewers];
     const isStale = zxid !== this.readAtZxid && !this.rest;
     if (isStale || viewers.some(({ isWaiting }) => isWaiting)) {
       const startedAt = Date.now();
-      lookout.reader.startRound();
-      await Promise.all(viewers.map((viewer) => viewer.read(lookout, epoch)));
-      if (lookout !== this.lookout) return;
+      onlooker.reader.startRound();
+      await Promise.all(viewers.map((viewer) => viewer.read(onlooker, epoch)));
+      if (onlooker !== this.onlooker) return;
       this.readAtZxid = zxid;
       this.restAfter(Date.now() - startedAt);
     }
-    if (lookout !== this.lookout) return;
+    if (onlooker !== this.onlooker) return;
     this.isRoundDue ||= zxid !== this.readAtZxid;
     this.unansweredBeats = this.retryMs = 0;
     this.latestZxid = zxid;
-    roster.update(census);
+    sessionList.update(census);
     this.publish('live');
   }
 
@@ -236,9 +236,14 @@ export class PictureModel {
 
   private publish(state: Status['state']): void {
     const { address, chroot } = this.backend;
-    const hasFeed = this.lookout?.hasFeed ?? true;
+    const hasFeed = this.onlooker?.hasFeed ?? true;
     const status: Status = { state, address, chroot, hasFeed, cause: this.outage?.cause || undefined };
-    const frame = { status, sessions: this.roster.view(), changes: this.changes.all, events: this.roster.takeEvents() };
+    const frame = {
+      status,
+      sessions: this.sessionList.view(),
+      changes: this.changes.all,
+      events: this.sessionList.takeEvents(),
+    };
     for (const viewer of this.viewers) viewer.show(frame);
   }
 }

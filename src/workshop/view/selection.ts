@@ -5,8 +5,8 @@ import { formatStat } from '../../shell/formats/text.ts';
 import { maskAcls } from '../../shell/syntax/secrets.ts';
 import { forTerminal } from '../../shell/values/for-terminal.ts';
 import { describeValue, showValue } from '../../shell/values/show-value.ts';
-import type { Lookout } from './lookout.ts';
 import type { NodeDetails, ValueView } from './messages.ts';
+import type { Onlooker } from './onlooker.ts';
 
 async function valueView(path: string, data: Buffer | null): Promise<ValueView> {
   const shown = await showValue(data);
@@ -24,7 +24,7 @@ export class Selection {
   private acl: string[] = [];
   private revision = '';
 
-  async read({ client, reader }: Lookout, path: string | undefined, epoch: number): Promise<void> {
+  async read({ client, reader }: Onlooker, path: string | undefined, epoch: number): Promise<void> {
     const node = path === undefined ? undefined : await reader.node(path);
     const about = node && reader.about(node.path);
     const heading = path === undefined ? null : { path, label: forTerminal(path) };

@@ -1,6 +1,6 @@
 import { Branches } from './branches.ts';
-import type { Lookout } from './lookout.ts';
 import type { Frame, ToPicture, TreeView, Wish } from './messages.ts';
+import type { Onlooker } from './onlooker.ts';
 import { Selection } from './selection.ts';
 import { readWish } from './wish.ts';
 
@@ -24,13 +24,13 @@ export class Viewer {
     if (isFirst) this.sent.clear();
   }
 
-  async read(lookout: Lookout, epoch: number): Promise<void> {
+  async read(onlooker: Onlooker, epoch: number): Promise<void> {
     const { wish } = this;
     if (!wish) return;
     this.isWaiting = false;
     const [root] = await Promise.all([
-      new Branches(lookout.reader, wish).read(),
-      this.selection.read(lookout, wish.selected, epoch),
+      new Branches(onlooker.reader, wish).read(),
+      this.selection.read(onlooker, wish.selected, epoch),
     ]);
     this.tree = { epoch, root };
   }

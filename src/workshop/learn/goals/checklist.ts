@@ -1,4 +1,4 @@
-import { joined, type Prose } from '../prose.ts';
+import { asIs, joined, type Prose } from '../prose.ts';
 import { type Check, subjectOf } from './check.ts';
 import { judgeClock } from './clock-check.ts';
 import { judgeEvent } from './event-check.ts';
@@ -7,7 +7,6 @@ import { describeLoss, isThere, type Need } from './needs.ts';
 import { judgeNode } from './node-check.ts';
 import { judgeRan } from './ran-check.ts';
 import { judgeSession } from './session-check.ts';
-import { asIs } from './wording.ts';
 
 /** A check, with the teacher's words for it if its own would give the answer away. */
 export interface Aim {

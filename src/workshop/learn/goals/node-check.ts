@@ -73,7 +73,7 @@ async function oneNode(check: Check, candidates: Candidate[], inquiry: Inquiry):
 }
 
 /** For a check that wants no such node, or a number of them. */
-async function counted(check: Check, fitting: Candidate[], inquiry: Inquiry): Promise<Item> {
+async function numberOfNodes(check: Check, fitting: Candidate[], inquiry: Inquiry): Promise<Item> {
   const { say, attempts, solution } = inquiry;
   const isMet = fitsNumber(check.count, fitting.length);
   const path = either(say, check.node);
@@ -123,7 +123,7 @@ export async function judgeNode(check: Check, inquiry: Inquiry): Promise<Verdict
   const { count = '1+' } = check;
   const isMet = fitsNumber(count, fitting.length);
   const wantsOne = count === '1+' || (count === '1' && fitting.length < 2);
-  const items = wantsOne ? await oneNode(check, candidates, inquiry) : [await counted(check, fitting, inquiry)];
+  const items = wantsOne ? await oneNode(check, candidates, inquiry) : [await numberOfNodes(check, fitting, inquiry)];
   const locked = candidates.find(
     ({ node, aspects }) =>
       aspects.some((aspect) => aspect.key === 'acl' && !aspect.isMet) &&

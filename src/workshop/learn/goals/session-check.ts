@@ -1,11 +1,11 @@
 import { kindNames } from '../../../client/watches.ts';
 import { phrase } from '../../../language/language.ts';
 import { type NamedSession, stateOf } from '../../../shell/sessions.ts';
-import { joined, type Prose } from '../prose.ts';
+import { asIs, joined, type Prose } from '../prose.ts';
 import { type Check, fits } from './check.ts';
 import type { Inquiry, Verdict } from './evidence.ts';
 import { lookAlike } from './look-alike.ts';
-import { type Aspect, asIs, either, itemOf } from './wording.ts';
+import { type Aspect, either, itemOf } from './wording.ts';
 
 /** `named` is undefined while there is no such session, and then only `be` counts. */
 type Judge = (wanted: string, named: NamedSession | undefined, inquiry: Inquiry) => Aspect;

@@ -1,5 +1,5 @@
 // Pieces of sentences that the checks of every subject share.
-import { joined, type Prose, type SayProse } from '../prose.ts';
+import { asIs, joined, type Prose, type SayProse } from '../prose.ts';
 import type { Item, Remark } from './evidence.ts';
 
 const LONGEST_VALUE = 80;
@@ -13,8 +13,6 @@ export const either = (say: SayProse, wanted: string, word = (choice: string): P
     wanted.split('|').map((choice) => word(choice.replace(/[*#]$/, '…'))),
     say(' or '),
   );
-
-export const asIs = (text: string): Prose => [{ text, isCode: false }];
 
 export const quoted = (text: string): Prose => asIs(`"${shortened(text).replaceAll('\n', '\\n')}"`);
 

@@ -20,7 +20,7 @@ const ifGranted = <T>(request: Promise<T>): Promise<T | undefined> =>
   );
 
 /** The picture's own read-only session. It serves for one connection: after a break, a new one takes its place. */
-export class Lookout {
+export class Onlooker {
   readonly client: Client;
   readonly reader: NodeReader;
   hasFeed = false;

@@ -10,7 +10,7 @@ import { Meanings } from './meanings.ts';
 const MOST_KEPT = 100_000;
 
 /** A lesson's printer. It keeps what a line showed, and follows English lines with what they mean. */
-export class Screen implements Printer {
+export class LessonPrinter implements Printer {
   readonly format: Format | undefined;
   onFailure: ((error: Failure) => void) | undefined;
   private text = '';

@@ -1,4 +1,4 @@
-import { withoutPrompt } from '../shell/syntax/words.ts';
+import { withoutPrompt } from '../../shell/syntax/words.ts';
 
 /** A line of output, and where the transcript has it. */
 export interface Printed {

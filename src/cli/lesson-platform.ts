@@ -8,8 +8,8 @@ import { writeOutput } from '../files/output-file.ts';
 import { packageFile } from '../files/package-files.ts';
 import { makePrivateFolder } from '../files/private-folder.ts';
 import type { Capabilities } from '../shell/capabilities.ts';
-import type { Classroom } from '../workshop/learn/classroom.ts';
 import type { LessonSource } from '../workshop/learn/course.ts';
+import type { LessonPlatform } from '../workshop/learn/platform.ts';
 import type { ProgressStore } from '../workshop/learn/progress.ts';
 
 /** The build has parsed these. */
@@ -54,7 +54,7 @@ const progressFile = (name: string): ProgressStore => ({
 });
 
 /** Lessons from the package or the user's files, with progress in the user's folder. */
-export const classroomWith = (capabilities: Capabilities): Classroom => ({
+export const nodePlatform = (capabilities: Capabilities): LessonPlatform => ({
   lessons: builtInLessons,
   lessonsAt,
   progress: progressFile(join(dataFolder(), 'lessons.json')),

@@ -30,7 +30,7 @@ const compare = (a: SessionView, b: SessionView): number =>
   (a.id < b.id ? -1 : 1);
 
 /** The sessions on one tree: all that its census counts, and the shell's own as their clients know them. */
-export class Roster {
+export class SessionList {
   private census: Census | undefined;
   private readonly ended = new Map<bigint, { last: Counted; at: number }>();
   private readonly eventsSeen = new WeakMap<Session, number>();

@@ -1,5 +1,5 @@
 /** `zksh class`, the students' page and the board. */
-export const classroom = {
+export const liveClass = {
   'serve the lessons to browsers, with a board for the teacher': '在浏览器中提供课程，并为教师提供看板',
   'where to listen; 0.0.0.0 lets other machines in': '监听地址；0.0.0.0 允许其他机器连接',
   'serve nothing, and write the page as one HTML file': '不启动服务，把页面保存为单个 HTML 文件',

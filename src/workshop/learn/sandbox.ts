@@ -10,16 +10,16 @@ import type { Invocation, Observer, Outcome } from '../../shell/run/observer.ts'
 import { Runner } from '../../shell/run/runner.ts';
 import { maskLine } from '../../shell/syntax/secrets.ts';
 import type { Evidence } from './goals/evidence.ts';
+import { LessonPrinter } from './lesson-printer.ts';
 import { Logbook, type OwnLine } from './logbook.ts';
-import { Screen } from './screen.ts';
 
 /** A line of the lesson's, or one that the student ran. */
-export type StageLine = string | OwnLine;
+export type SandboxLine = string | OwnLine;
 
 /** The throwaway tree that a lesson plays on. */
-export class Stage {
+export class Sandbox {
   readonly logbook: Logbook;
-  private readonly screen = new Screen(SILENT);
+  private readonly printer = new LessonPrinter(SILENT);
   /** Those of the unseen lines, to which an `explain on` among them adds. */
   private observers: Observer[] = [];
   private inspector!: Client;
@@ -34,12 +34,12 @@ export class Stage {
   }
 
   /** Starts over on a fresh tree, and runs `lines` as `run` does: first the lesson's, then the student's. */
-  async rebuild(lines: readonly StageLine[]): Promise<string[]> {
+  async rebuild(lines: readonly SandboxLine[]): Promise<string[]> {
     const { shell, services, journal } = this.environment;
     const old = { backend: this.backend, inspector: this.inspector };
     const backend = this.logbook.timing(this.freshBackend());
     this.backend = backend;
-    this.observers = [{ name: 'stage', before: async (invocation) => this.noting(invocation) }];
+    this.observers = [{ name: 'sandbox', before: async (invocation) => this.noting(invocation) }];
     await this.unheard(async () => {
       this.inspector = new Client(new Session({ ...backend.session, credentials: [SUPER_CREDENTIAL] }), {
         chroot: '/',
@@ -63,7 +63,7 @@ export class Stage {
   }
 
   /** Runs lines unseen, and notes what they did. Returns a message for each of the lesson's that failed. */
-  async run(lines: readonly StageLine[], signal?: AbortSignal): Promise<string[]> {
+  async run(lines: readonly SandboxLine[], signal?: AbortSignal): Promise<string[]> {
     const errors: string[] = [];
     await this.unheard(async () => {
       for (const line of lines) {
@@ -89,23 +89,23 @@ export class Stage {
   }
 
   private noting(invocation: Invocation): (outcome: Outcome) => Promise<[]> {
-    const note = this.logbook.open(invocation, this.screen);
+    const note = this.logbook.open(invocation, this.printer);
     return async (outcome) => {
       note(outcome);
       return [];
     };
   }
 
-  private async runOne(line: StageLine, signal: AbortSignal | undefined): Promise<Failure | undefined> {
+  private async runOne(line: SandboxLine, signal: AbortSignal | undefined): Promise<Failure | undefined> {
     const { shell } = this.environment;
-    const { screen } = this;
+    const { printer } = this;
     let failure: Failure | undefined;
-    screen.onFailure = (error) => {
+    printer.onFailure = (error) => {
       failure = error;
     };
     const isOwn = typeof line !== 'string';
     const unseen = {
-      printer: screen,
+      printer,
       history: new History(),
       observers: this.observers,
       terminal: undefined,

@@ -1,0 +1,48 @@
+// The tree that is meant where no option names one.
+import { statSync } from 'node:fs';
+import { usageError } from '../base/failure.ts';
+import { packageFile } from '../files/package-files.ts';
+import type { Options } from './options.ts';
+
+import { BACKENDS } from './program-options.ts';
+import { SUBCOMMANDS } from './subcommands.ts';
+
+export const namesTree = (options: Options): boolean => BACKENDS.some((name) => options[name] !== undefined);
+
+/** The variables that stand in for a backend option. */
+const VARIABLES = [
+  ['ZKSH_SERVER', 'server'],
+  ['ZKSH_PROFILE', 'profile'],
+] as const;
+
+const SAMPLES = ['animals'];
+
+/** `--init` also takes the name of a sample in the package. That is for playing, so by default it gets a tree in memory. */
+function withSample(options: Options): Options {
+  const { init = '' } = options;
+  if (!SAMPLES.includes(init) || statSync(init, { throwIfNoEntry: false })?.isFile()) return options;
+  return {
+    ...options,
+    init: packageFile(`fixtures/${init}.zk`),
+    ...(namesTree(options) || options.zkcli ? {} : { memory: true }),
+  };
+}
+
+/** Without a backend option, the environment names the tree. Subcommands never work on a server. */
+function withEnvironment(options: Options): Options {
+  const { subcommand } = options;
+  const [first, second] = VARIABLES.filter(([each]) => process.env[each] !== undefined);
+  if (!first || namesTree(options) || (subcommand && !SUBCOMMANDS[subcommand].wipesTree)) return options;
+  const [variable, option] = first;
+  const embeddedOnly = subcommand ?? (options.at === undefined ? options.super && '--super' : '--at');
+  if (embeddedOnly)
+    throw usageError(
+      `zksh: ${variable} is set, but ${embeddedOnly} is not for a server. For the local tree, add --local`,
+    );
+  if (second) throw usageError(`zksh: both ${variable} and ${second[0]} are set. Unset one, or choose with an option`);
+  const value = process.env[variable]?.trim();
+  if (!value) throw usageError(`zksh: ${variable} is set, but empty. For the local tree, unset it or add --local`);
+  return { ...options, [option]: value };
+}
+
+export const withImpliedTree = (options: Options): Options => withEnvironment(withSample(options));

@@ -1,0 +1,85 @@
+import { Command, Option } from 'commander';
+import { usageError } from '../base/failure.ts';
+import { VERSION } from '../base/version.ts';
+import { LANGUAGE_CODES } from '../language/language.ts';
+import { DEFAULT_TIMEOUT } from '../shell/backend.ts';
+import { FORMATS } from '../shell/formats/printer.ts';
+import { wholeNumber } from './subcommands.ts';
+
+/** A second `--auth` would otherwise drop the first in silence. */
+function onlyLogin(login: string, earlier?: string): string {
+  if (earlier === undefined || earlier === login) return login;
+  throw usageError('zksh: --auth takes one login; add another with addauth');
+}
+
+/** The options that name a tree, of which only one may be given. */
+export const BACKENDS = ['server', 'profile', 'local', 'memory', 'data', 'open'] as const;
+
+const backend = (flags: string, summary: string): Option => {
+  const option = new Option(flags, summary);
+  return option.conflicts(BACKENDS.filter((name) => name !== option.attributeName()));
+};
+
+/** The options that go before a command. */
+export function defineProgram(): Command {
+  return new Command('zksh')
+    .usage('[options] [command args…]')
+    .description('A ZooKeeper shell, on an embedded tree or a real server.')
+    .argument('[words...]')
+    .optionsGroup('Where the tree is (by default ZKSH_SERVER or ZKSH_PROFILE, else the local tree):')
+    .addOption(backend('--server <hosts>', 'ZooKeeper at host[:port],…[/chroot]'))
+    .addOption(backend('--profile <name>', 'a ZooKeeper that the config file describes'))
+    .addOption(backend('--local', 'the local tree, which all your terminals share'))
+    .addOption(backend('--memory', 'an embedded tree, fresh, and gone at exit'))
+    .addOption(backend('--data <dir>', 'an embedded tree that is kept in a folder'))
+    .addOption(backend('--open <path>', "a real server's data folder or snapshot, offline and read-only"))
+    .addOption(new Option('--log-dir <dir>', 'with --open: where the transaction logs are, if elsewhere'))
+    .addOption(
+      new Option('--at <zxid|time>', 'the tree as it was then, such as -5m; offline').conflicts([
+        'server',
+        'profile',
+        'memory',
+      ]),
+    )
+    .addOption(
+      new Option('--super', 'pass every ACL of an embedded tree, to undo a lock-out').conflicts(['server', 'profile']),
+    )
+    .optionsGroup('Connecting:')
+    .option('--timeout <ms>', `the session timeout to ask for (${DEFAULT_TIMEOUT})`, wholeNumber(1, 2 ** 31 - 1))
+    .option('--waitforconnection', 'keep trying until the timeout, even if every server refuses')
+    .option('-r', 'allow a server that is in read-only mode (this blocks no writes; --read-only does)')
+    .option('--client-configuration <file>', 'client settings (TLS, SASL, jute.maxbuffer) as Java properties')
+    .option('--zk-tls-config-file <file>', "the same, with Kafka's key names")
+    .option(
+      '--auth <login>',
+      'kerberos, or digest:user[:password], which asks for a missing password (or set ZKSH_AUTH)',
+      onlyLogin,
+    )
+    .option('--config <file>', 'the file of profiles, if not the usual one')
+    .option('--read-only', 'refuse every write')
+    .option('--rate <n>', 'at most so many requests a second', wholeNumber(1, 10 ** 7))
+    .optionsGroup('Scripts:')
+    .option('-f, --file <file>', 'run a script')
+    .option('--init <file>', 'run a script silently first; animals is a sample tree, in memory by default')
+    .option('--echo', 'show each prompt and command')
+    .option('--stop-on-error', 'stop at the first command that fails')
+    .option('--undo-file <file>', 'first save what each write replaces, for "undo FILE" to put back')
+    .optionsGroup('Output:')
+    .addOption(
+      new Option('--format <format>', 'by default, classic for a prompt or script, else modern').choices(FORMATS),
+    )
+    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
+    .addOption(new Option('--prompt <style>', "short is zk>, full is zkCli's").choices(['short', 'full']))
+    .addOption(
+      new Option('--lang <lang>', "the language of help, hints and lessons; remembered. auto is the locale's").choices([
+        ...LANGUAGE_CODES,
+        'auto',
+      ]),
+    )
+    .option('--explain', 'follow each command with what it did, and why')
+    .addOption(new Option('--zkcli').hideHelp().conflicts([...BACKENDS.slice(1), 'at', 'super']))
+    .optionsGroup('About:')
+    .version(VERSION, '-V, --version', 'show the version')
+    .helpOption('-h, --help', 'show this help')
+    .passThroughOptions();
+}

@@ -1,0 +1,58 @@
+import { Failure } from '../../base/failure.ts';
+import type { LessonRequest } from '../../shell/capabilities.ts';
+import { type Context, closeEnvironment, newEnvironment } from '../../shell/context.ts';
+import { describeTree } from '../../shell/formats/prompt.ts';
+import type { Result } from '../../shell/result.ts';
+import { UndoJournal } from '../../transfer/undo/journal.ts';
+
+import { Lessons } from './lessons.ts';
+import { courseFor, type LessonPlatform } from './platform.ts';
+
+/** The `learn` capability. The lessons get a shell of their own, and the student's own sessions wait meanwhile. */
+export async function learnAtPrompt(
+  platform: LessonPlatform,
+  context: Context,
+  { words, list, restart }: LessonRequest,
+): Promise<Result[]> {
+  const { terminal, language, backend } = context;
+  const { course, wanted } = courseFor(platform, words, language.code);
+  if (list) return new Lessons(platform, course, context).list();
+  if (!terminal)
+    throw new Failure('Unsupported', 'learn starts a lesson only at the prompt. For a script, use zksh learn -f FILE');
+  const tree = describeTree(backend, language.say);
+  const line = language.say('The lesson has a throwaway tree. quit brings you back to {tree}.', { tree });
+  const results: Result[] = [{ text: [{ line, tone: 'dim' }, ''] }];
+  await terminal.visit(async (home) => {
+    const lessons = new Lessons(platform, course, home);
+    const { promptStyle, backpressure } = home;
+    const brought = [...home.services].filter(([, service]) => service.comeBack);
+    const placeholder = platform.freshBackend();
+    const environment = newEnvironment(placeholder, {
+      ...lessons.parts,
+      promptStyle,
+      backpressure,
+      services: new Map(brought),
+      journal: new UndoJournal(),
+    });
+    const leave = async (): Promise<void> => {
+      // What was started in the lesson ends with it, so that the user's own tree is never shown unasked.
+      for (const [name, service] of brought) {
+        const isRunning = environment.services.get(name) === service;
+        (isRunning ? environment : home).services.delete(name);
+        if (isRunning) await service.comeBack?.();
+      }
+      await lessons.close();
+      await closeEnvironment(environment);
+      placeholder.close?.();
+    };
+    lessons.attach(environment);
+    try {
+      results.push(...(await lessons.start(wanted, restart)));
+    } catch (error) {
+      await leave();
+      throw error;
+    }
+    return { environment, leave };
+  });
+  return results;
+}
