@@ -72,10 +72,11 @@ describeWith('Chromium', CHROMIUM, 'the picture as a component', () => {
     expect(await page.evaluate('unmount()')).toBe(0);
   });
 
-  test('100 sessions fit, with names on their nodes and watches, and an action on each', async () => {
-    const { page, node, card, arrows, outOfSight } = await start(100, 1280, 720);
+  test('100 sessions stay readable, with names on their nodes and watches, and an action on each', async () => {
+    const { page, node, card, arrows, smallestText } = await start(100, 1280, 720);
     await eventually(async () => (await arrows()).length).toBe(99);
-    await eventually(() => outOfSight('.node, .card')).toBe(0);
+    await eventually(smallestText).toBeGreaterThanOrEqual(10);
+    expect(await page.locator('.stage').evaluate((stage) => stage.scrollWidth - stage.clientWidth)).toBe(0);
     expect(await node('/n-0000000041').locator('.owner, .watcher').allTextContents()).toEqual([
       'student41',
       'student42',

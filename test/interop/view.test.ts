@@ -275,6 +275,29 @@ describeWith('Chromium', CHROMIUM, 'view', () => {
     expect(await page.locator('input:focus').inputValue()).toBe('/');
   });
 
+  const LOCK = [...'abcde'].flatMap((name, i) => [
+    `session new ${name}`,
+    'create -p -e -s /lock/n-',
+    ...(i > 0 ? [`stat -w /lock/n-000000000${i - 1}`] : []),
+  ]);
+  const WATCHES = [
+    ...numbered(14, (i) => `create -p /app/config/key${i}`),
+    ...['session new a', 'addWatch /app', 'get -w /app/config/key0', 'stat -w /app/later'],
+    ...['session new b', 'addWatch -m PERSISTENT /app/config', 'ls -w /app/config', 'get -w /app/config/key1'],
+  ];
+
+  test.each([
+    ['a lock with five in line', 1280, LOCK, 4],
+    ['a lock with five in line', 620, LOCK, 4],
+    ['watches of every kind', 1280, WATCHES, 5],
+  ])('%s, %i pixels wide: no arrow passes behind anything', async (_, width, lines, count) => {
+    const picture = await openView(['--memory'], lines, { viewport: { width, height: 720 } });
+    await eventually(async () => (await picture.arrows()).length).toBe(count);
+    await eventually(picture.crossed).toEqual([]);
+    await eventually(() => picture.outOfSight('.node, .card')).toBe(0);
+    expect(await picture.smallestText()).toBeGreaterThanOrEqual(10);
+  });
+
   test('on a phone, the tree has most of the screen, and needs no sideways scrolling', async () => {
     const lines = ['create /locks', 'create -e -s /locks/lock-', 'ls -w /locks'];
     const { page, node, outOfSight } = await openView(['--memory'], lines, { viewport: { width: 375, height: 667 } });

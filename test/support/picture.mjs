@@ -26,6 +26,29 @@ export const partsOf = (page) => ({
             [...row.querySelectorAll('.verb, .path')].map((part) => part.textContent).join(' ') || row.textContent,
         ),
       ),
+  /** The size on screen of the drawing's smallest text, in pixels. */
+  smallestText: () =>
+    page.locator('.canvas').evaluate((canvas) => {
+      const texts = [...canvas.querySelectorAll('*')].filter((each) => each.offsetWidth && each.textContent);
+      const sizes = texts.map((each) => Number.parseFloat(getComputedStyle(each).fontSize));
+      return Math.min(...sizes) * new DOMMatrix(getComputedStyle(canvas).transform).a;
+    }),
+  /** The text of each node, session or other arrow's label that an arrow passes behind. */
+  crossed: () =>
+    page.locator('.canvas').evaluate((canvas) => {
+      const pointsOf = (line) =>
+        Array.from({ length: 200 }, (_, i) =>
+          line.getPointAtLength((line.getTotalLength() * i) / 199).matrixTransform(line.getScreenCTM()),
+        );
+      const lines = [...canvas.querySelectorAll('.arrow .line')].map(pointsOf);
+      const isCrossed = (each) => {
+        const { left, right, top, bottom } = each.getBoundingClientRect();
+        const isInside = ({ x, y }) => x > left + 2 && x < right - 2 && y > top && y < bottom;
+        const isOwnLabel = (points) => each.matches('.label') && points.some((at) => isInside(at) && at.x < left + 16);
+        return lines.some((points) => points.some(isInside) && !isOwnLabel(points));
+      };
+      return [...canvas.querySelectorAll('.node, .card, .label')].filter(isCrossed).map((each) => each.textContent);
+    }),
   /** How many of the elements are not wholly inside the drawing's part of the screen. */
   outOfSight: (selector) =>
     page.locator('.stage').evaluate((stage, wanted) => {

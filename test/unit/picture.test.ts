@@ -66,14 +66,14 @@ test('in any tree on any screen, nothing overlaps, and all lies inside the drawi
   );
   const screen = fc.record({ width: fc.integer({ min: 300, max: 2000 }), height: fc.integer({ min: 100, max: 1100 }) });
   fc.assert(
-    fc.property(nodes, fc.nat(40), screen, (made, count, size) => {
+    fc.property(nodes, fc.nat(40), fc.boolean(), screen, (made, count, needsClearWay, size) => {
       const boxes = [{ key: '/', width: 40, height: 28, children: [], isWatched: false }];
       for (const [i, { parent, ...rest }] of made.entries()) {
         const box = { key: String(i), height: 28, children: [], ...rest };
         boxes[parent % Math.min(boxes.length, 12)].children.push(box);
         boxes.push(box);
       }
-      const layout = layOut(boxes[0], { count, width: 124, height: 24, gutter: 48 }, size, undefined);
+      const layout = layOut(boxes[0], { count, width: 124, height: 24, gutter: 48, needsClearWay }, size, undefined);
       const rects = [...layout.boxes.values(), ...layout.cards];
       const overlap = (a, b) =>
         a !== b && a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

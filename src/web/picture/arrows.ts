@@ -1,15 +1,16 @@
 import type { Say } from '../../language/language.ts';
 import type { EventView } from '../../workshop/view/messages.ts';
-import { arrange, element, fill, svg, withAttributes } from '../dom.ts';
+import { arrange, element, fill, moveTo, svg, withAttributes } from '../dom.ts';
 import type { Density } from './density.ts';
 import { icon } from './icons.ts';
 import type { Layout, Placed, Rect } from './layout.ts';
 import type { Palette } from './palette.ts';
-import { type Arrow, FAREWELL_MS, type Scene } from './scene.ts';
+import { type Arrow, byTarget, FAREWELL_MS, type Scene } from './scene.ts';
 import { cutMiddle, WATCH_NAMES } from './text.ts';
 
 const TRAVEL_MS = FAREWELL_MS - 300;
-const LABEL_ROOM = 118;
+/** Between the tree and a label, or the curve of an arrow that has none. */
+const CLEARANCE = 18;
 const HEAD = 10;
 
 /** From the session to its node: a curve to the edge of the tree, a straight lane, and a turn down if need be. */
@@ -46,21 +47,31 @@ export class Arrows {
   readonly labels = element('div', 'labels');
   readonly travellers = element('div', 'travellers');
   private drawn = new Map<string, SVGGElement>();
+  /** By the node that their arrows point at. */
+  private drawnLabels = new Map<string, HTMLElement>();
+  private labelWidth = 0;
 
   constructor(
     private readonly palette: Palette,
     private readonly say: Say,
   ) {}
 
+  /** Returns the room that they take. */
+  drawLabels({ arrows }: Scene, { watches }: Density): number {
+    const standing = byTarget(watches === 'labels' ? arrows.filter(({ leavesAt }) => !leavesAt) : []);
+    this.drawnLabels = new Map([...standing].map(([target, own]) => [target, this.label(own)]));
+    fill(this.labels, ...this.drawnLabels.values()).hidden = false;
+    const widths = [...this.drawnLabels.values()].map(({ offsetWidth }) => offsetWidth);
+    // An event's way must not move when the last label goes.
+    if (widths.length > 0 || watches !== 'labels' || arrows.length === 0) this.labelWidth = Math.max(0, ...widths);
+    return this.labelWidth;
+  }
+
   draw({ arrows }: Scene, layout: Layout, cards: Map<string, Rect>, { watches }: Density): void {
     const isFew = watches !== 'tags';
-    const hasLabels = watches === 'labels' && !layout.areCardsBelow;
-    const byTarget = new Map<string, Arrow[]>();
-    for (const arrow of arrows) byTarget.set(arrow.target, [...(byTarget.get(arrow.target) ?? []), arrow]);
     const old = this.drawn;
     this.drawn = new Map();
-    const labels: HTMLElement[] = [];
-    for (const [target, own] of byTarget) {
+    for (const [target, own] of byTarget(arrows)) {
       const node = layout.boxes.get(target) as Placed;
       for (const [i, arrow] of own.entries()) {
         const spread = isFew ? (i - (own.length - 1) / 2) * Math.min(6, 14 / own.length) : 0;
@@ -69,7 +80,7 @@ export class Arrows {
           node,
           layout,
           spread,
-          hasLabels ? LABEL_ROOM : 14,
+          CLEARANCE + this.labelWidth,
         );
         const group =
           old.get(arrow.key) ?? fill(svg('g'), svg('path', { class: 'line' }), svg('path', { class: 'head' }));
@@ -80,13 +91,13 @@ export class Arrows {
         withAttributes(group.children[1], { d: head });
         this.drawn.set(arrow.key, this.palette.paint(group, arrow.session));
       }
-      const standing = own.filter(({ leavesAt }) => !leavesAt);
-      if (hasLabels && standing.length > 0) labels.push(this.label(standing, layout.treeWidth + 22, node.lane));
+      const label = this.drawnLabels.get(target);
+      if (label) moveTo(label, { x: layout.treeWidth + CLEARANCE, y: node.lane });
     }
     this.element.classList.toggle('many', !isFew);
     this.element.style.setProperty('--count', String(arrows.length));
     arrange(this.element, [...this.drawn.values()]);
-    fill(this.labels, ...labels);
+    this.labels.hidden = layout.areCardsBelow;
   }
 
   /** Sends an event along an arrow, from its head to its session. */
@@ -101,13 +112,12 @@ export class Arrows {
   }
 
   /** A watch on a node that is out of sight says which. */
-  private label(arrows: Arrow[], x: number, y: number): HTMLElement {
+  private label(arrows: Arrow[]): HTMLElement {
     const kinds = [...new Set(arrows.flatMap((arrow) => arrow.kinds))].map((kind) => this.say(WATCH_NAMES[kind]));
     const hidden = arrows.find(({ path, target }) => path !== target);
     const text = kinds.length > 1 ? `${kinds[0]} +${kinds.length - 1}` : kinds[0];
     const label = element('div', 'label', icon('eye'), hidden ? cutMiddle(hidden.label, 18) : text);
     label.title = kinds.join(', ');
-    label.style.translate = `${x}px ${y}px`;
     return arrows.length === 1 ? this.palette.paint(label, arrows[0].session) : label;
   }
 }

@@ -13,7 +13,7 @@ export interface SessionAction {
   run(id: string): void;
 }
 
-const FULL = { width: 232, height: 78 };
+const FULL = { width: 244, height: 78 };
 const COMPACT = { width: 124, height: 24 };
 
 /** Clients ping at least every third of their timeout, so one that is quiet for half of it is in trouble. */
@@ -110,6 +110,12 @@ class Card {
   }
 }
 
+/** How many cards there are, and the size of one. */
+export const measureCards = ({ list, unlisted }: SessionsView, isCompact: boolean): Size & { count: number } => ({
+  ...(isCompact ? COMPACT : FULL),
+  count: list.length + Number(unlisted > 0),
+});
+
 /** The sessions beside the tree: a card for each of a few, and a chip for each of many. */
 export class Cards {
   readonly element: HTMLElement;
@@ -124,8 +130,7 @@ export class Cards {
     this.element = withAttributes(element('ul', 'cards'), { 'aria-label': say('Sessions') });
   }
 
-  /** Returns how many there are, and the size of one. */
-  draw({ list, unlisted }: SessionsView, isCompact: boolean): Size & { count: number } {
+  draw({ list, unlisted }: SessionsView, isCompact: boolean): void {
     const size = isCompact ? COMPACT : FULL;
     const old = this.cards;
     // A session that has never connected has no id of its own.
@@ -144,7 +149,6 @@ export class Cards {
     this.element.className = `cards ${isCompact ? 'compact' : 'full'} ${list.length > 1 ? 'several' : ''}`;
     this.element.style.setProperty('--width', `${size.width}px`);
     this.element.style.setProperty('--height', `${size.height}px`);
-    return { ...size, count: all.length };
   }
 
   /** Returns each session's place. */

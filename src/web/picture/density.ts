@@ -9,21 +9,34 @@ export interface Density {
   hasChips: boolean;
   /** `labels` name each arrow's kind. With `tags`, arrows are faint and each node names its watchers. */
   watches: 'labels' | 'bare' | 'tags';
-  /** The room between the tree and the sessions. */
+  /** Only arrows tell who watches what, so none may pass behind a node or a session. */
+  needsClearWay: boolean;
+  /** The room between the tree and the sessions, besides that of labels. */
   gutter: number;
 }
 
 const MOST = { nodes: 32, nodesInPane: 10, cards: 6, arrows: 10 };
+/** The least height on screen that each takes in a column, in pixels. */
+const ROW = { node: 29, card: 80, chip: 26 };
 const PANE_WIDTH = 760;
-const GUTTER = { labelled: 190, plain: 48 };
+const GUTTER = { firstWatch: 200, arrows: 84, plain: 48 };
 
 export function densityOf({ figures, arrows }: Scene, sessions: number, screen: Size): Density {
   const isCrowd = figures.size > MOST.nodes;
-  const hasChips = isCrowd || sessions > MOST.cards;
+  const hasChips = isCrowd || sessions > MOST.cards || sessions * ROW.card > screen.height;
+  const needsColumns = Math.max(figures.size * ROW.node, sessions * ROW.chip) > screen.height;
   const isPane = screen.width < PANE_WIDTH;
   const lacksRoom = isPane && figures.size > MOST.nodesInPane;
-  const watches = isCrowd || arrows.length > MOST.arrows ? 'tags' : lacksRoom ? 'bare' : 'labels';
+  const watches = isCrowd || needsColumns || arrows.length > MOST.arrows ? 'tags' : lacksRoom ? 'bare' : 'labels';
+  const needsClearWay = watches !== 'tags' && arrows.length > 0;
   // A large screen keeps room for labels, so that the first watch does not move everything.
-  const isLabelled = watches === 'labels' && (arrows.length > 0 || (!isPane && figures.size <= MOST.nodesInPane));
-  return { isCrowd, hasChips, watches, gutter: isLabelled ? GUTTER.labelled : GUTTER.plain };
+  const awaitsWatch = watches === 'labels' && !isPane && figures.size <= MOST.nodesInPane;
+  const gutter = needsClearWay ? GUTTER.arrows : awaitsWatch ? GUTTER.firstWatch : GUTTER.plain;
+  return { isCrowd, hasChips, watches, needsClearWay, gutter };
+}
+
+/** What to try when the drawing does not fit: first without labels, then with chips. */
+export function leaner(density: Density): Density | undefined {
+  if (density.watches === 'labels' && density.needsClearWay) return { ...density, watches: 'bare' };
+  return density.hasChips ? undefined : { ...density, hasChips: true };
 }

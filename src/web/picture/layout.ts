@@ -28,6 +28,8 @@ export interface Layout extends Size {
   /** Tells arrangements apart, so that one can be kept while it is nearly as good as the best. */
   name: string;
   scale: number;
+  /** It needs no scrolling. */
+  fits: boolean;
   boxes: Map<string, Placed>;
   treeWidth: number;
   cards: Rect[];
@@ -38,6 +40,8 @@ export interface Cards extends Size {
   count: number;
   /** The room that arrows need between the tree and the cards. */
   gutter: number;
+  /** Neither nodes nor cards may stand in several columns, since arrows would pass behind them. */
+  needsClearWay: boolean;
 }
 
 interface Style {
@@ -65,8 +69,8 @@ const HEADROOM = 24;
 const MARGIN = 18;
 const FEW_BOXES = 30;
 const GAP = { airy: 16, tight: 5 };
-const SCALE = { largest: 1.6, smallest: 0.6, smallestOnPhone: 0.8, scrolled: 0.85 };
-const PHONE_WIDTH = 520;
+/** At the smallest, a name is 11 pixels high and no text is under 10. What would need less scrolls. */
+const SCALE = { largest: 1.6, smallest: 0.8, scrolled: 0.9 };
 /** Heights to try for columns, in screens. */
 const HEIGHTS = [0.62, 0.7, 0.78, 0.86, 0.93, 1, 1.08, 1.16, 1.25, 1.35, 1.45, 1.55, 1.66, 2, 2.6, 3.5, 5, 8, 14];
 /** What an arrangement is worth beside the plainest one of the same size. */
@@ -148,7 +152,8 @@ function cardGrid(cards: Cards, areBelow: boolean, tallest: number, screen: Size
   const fitting = areBelow
     ? (screen.width - 2 * MARGIN) / across
     : cards.count / Math.max(1, Math.floor(tallest / down));
-  const columns = Math.min(cards.count, Math.max(1, areBelow ? Math.floor(fitting) : Math.ceil(fitting)));
+  const wanted = cards.needsClearWay ? 1 : areBelow ? Math.floor(fitting) : Math.ceil(fitting);
+  const columns = Math.min(cards.count, Math.max(1, wanted));
   const rows = Math.ceil(cards.count / (columns || 1));
   return { rows, across, down, width: Math.max(0, columns * across - gap), height: Math.max(0, rows * down - gap) };
 }
@@ -156,9 +161,9 @@ function cardGrid(cards: Cards, areBelow: boolean, tallest: number, screen: Size
 export function layOut(root: Box, cards: Cards, screen: Size, before: string | undefined): Layout {
   const gaps = countBoxes(root) <= FEW_BOXES ? [GAP.airy, GAP.tight] : [GAP.tight];
   const styles = [false, true].flatMap((isOutline) => gaps.map((gap) => ({ isOutline, gap })));
-  const smallest = screen.width < PHONE_WIDTH ? SCALE.smallestOnPhone : SCALE.smallest;
+  const { smallest } = SCALE;
   const tries = styles.flatMap(({ isOutline, gap }) =>
-    [Infinity, ...HEIGHTS].flatMap((screens) => {
+    [Infinity, ...(cards.needsClearWay ? [] : HEIGHTS)].flatMap((screens) => {
       const tallest = screens * screen.height - 2 * MARGIN;
       const block = blockOf(root, { isOutline, tallest, gap });
       return (cards.count > 0 ? [false, true] : [false]).map((areCardsBelow) => {
@@ -180,7 +185,7 @@ export function layOut(root: Box, cards: Cards, screen: Size, before: string | u
         // What does not fit should scroll down, not sideways, and as little as it can.
         const sideways = Math.max(1, (width * SCALE.scrolled) / screen.width);
         const merit = fit >= smallest ? 1 + fit * worth : worth / (height * sideways ** 8);
-        return { name, block, grid, areCardsBelow, width, height, scale, merit };
+        return { name, block, grid, areCardsBelow, width, height, scale, fits: fit >= smallest, merit };
       });
     }),
   );

@@ -5,7 +5,7 @@ import type { Density } from './density.ts';
 import { icon } from './icons.ts';
 import type { Box, Layout, Placed } from './layout.ts';
 import type { Palette } from './palette.ts';
-import type { Figure, Scene } from './scene.ts';
+import { byTarget, type Figure, type Scene } from './scene.ts';
 import { cutEnd, cutMiddle, lifetimeName } from './text.ts';
 import type { Wishes } from './wishes.ts';
 
@@ -59,8 +59,7 @@ export class Nodes {
   draw(scene: Scene, root: Figure, density: Density): Box {
     const old = this.drawn;
     this.drawn = new Map();
-    const watchers = new Map<string, string[]>();
-    for (const { target, session } of scene.arrows) watchers.set(target, [...(watchers.get(target) ?? []), session]);
+    const watchers = byTarget(scene.arrows);
     const { isCrowd, watches } = density;
     const keep = (key: string, level: number, looks: unknown[], render: (target: HTMLElement) => void): Drawn => {
       const drawn = old.get(key) ?? { element: this.newItem(key), line: svg('path'), look: '', width: 0 };
@@ -75,7 +74,7 @@ export class Nodes {
     const visit = (figure: Figure, level: number): Box => {
       const { view, presence, children } = figure;
       const { path, page, owner } = view;
-      const watching = watches === 'tags' ? (watchers.get(path) ?? []) : [];
+      const watching = watches === 'tags' ? (watchers.get(path) ?? []).map(({ session }) => session) : [];
       const names = [owner, ...watching].map((id) => id && this.palette.nameOf(id));
       const looks = [{ ...view, children: !view.children, revision: 0 }, presence, names, watching, isCrowd];
       const drawn = keep(path, level, looks, (target) => this.renderNode(target, figure, watching, isCrowd));

@@ -31,7 +31,7 @@ export interface Picture {
 }
 
 /** The area in which one more node can be drawn and still be read, in square pixels. */
-const AREA_PER_NODE = 6000;
+const AREA_PER_NODE = 8000;
 const LEAST_ROOM = 40;
 const KEPT_EVENTS = 100;
 
@@ -127,7 +127,6 @@ export function mountPicture(parent: HTMLElement, options: PictureOptions): Pict
       if (latest.tree && !document.hidden) events = [...events, ...(message.events ?? [])].slice(-KEPT_EVENTS);
       // A part that has not changed is left out or, where nothing has turned the message into JSON, undefined.
       latest = { ...latest, ...Object.fromEntries(Object.entries(message).filter(([, part]) => part !== undefined)) };
-
       drawSoon();
     },
     unmount() {

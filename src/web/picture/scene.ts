@@ -30,7 +30,13 @@ export interface Arrow {
   leavesAt?: number;
 }
 
-export const flatten = (figure: Figure): Figure[] => [figure, ...figure.children.flatMap(flatten)];
+export function byTarget(arrows: readonly Arrow[]): Map<string, Arrow[]> {
+  const groups = new Map<string, Arrow[]>();
+  for (const arrow of arrows) groups.set(arrow.target, [...(groups.get(arrow.target) ?? []), arrow]);
+  return groups;
+}
+
+const flatten = (figure: Figure): Figure[] => [figure, ...figure.children.flatMap(flatten)];
 
 const showsAllChildren = ({ children, numChildren, isLocked }: NodeView): boolean =>
   !isLocked && (children?.length ?? 0) >= numChildren;

@@ -2,9 +2,9 @@ import type { Say } from '../../language/language.ts';
 import type { EventView, SessionsView, TreeView } from '../../workshop/view/messages.ts';
 import { animate, element, fill, svg } from '../dom.ts';
 import { Arrows } from './arrows.ts';
-import { Cards, type SessionAction } from './cards.ts';
-import { densityOf } from './density.ts';
-import { type Layout, layOut } from './layout.ts';
+import { Cards, measureCards, type SessionAction } from './cards.ts';
+import { type Density, densityOf, leaner } from './density.ts';
+import { type Box, type Layout, layOut, type Size } from './layout.ts';
 import { Nodes } from './nodes.ts';
 import { Palette } from './palette.ts';
 import { Scene } from './scene.ts';
@@ -70,16 +70,11 @@ export class Stage {
     );
     this.extent.hidden = !scene.root;
     if (!scene.root || screen.width === 0 || screen.height === 0) return;
-    const density = densityOf(scene, sessions.list.length, screen);
-    this.hasChips = density.hasChips;
+    const fullest = densityOf(scene, sessions.list.length, screen);
     this.input.beforeDrawing();
-    const box = nodes.draw(scene, scene.root, density);
-    const layout = layOut(
-      box,
-      { ...cards.draw(sessions, density.hasChips), gutter: density.gutter },
-      screen,
-      this.layout?.name,
-    );
+    const { layout, density } = this.arrange(nodes.draw(scene, scene.root, fullest), sessions, fullest, screen);
+    this.hasChips = density.hasChips;
+    cards.draw(sessions, density.hasChips);
     nodes.place(layout);
     arrows.draw(scene, layout, cards.place(layout.cards), density);
     this.fit(layout, screen.width, screen.height);
@@ -98,6 +93,20 @@ export class Stage {
     this.bringIntoSight(key);
     if (takesFocus) item.focus({ preventScroll: true });
     if (takesFocus || key !== path) animate(item, 'changed');
+  }
+
+  private arrange(
+    tree: Box,
+    sessions: SessionsView,
+    density: Density,
+    screen: Size,
+  ): { layout: Layout; density: Density } {
+    const { hasChips, needsClearWay } = density;
+    const gutter = density.gutter + this.arrows.drawLabels(this.scene, density);
+    const cards = { ...measureCards(sessions, hasChips), gutter, needsClearWay };
+    const layout = layOut(tree, cards, screen, this.layout?.name);
+    const next = layout.fits ? undefined : leaner(density);
+    return next ? this.arrange(tree, sessions, next, screen) : { layout, density };
   }
 
   private bringIntoSight(key: string): void {
