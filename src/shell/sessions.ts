@@ -145,8 +145,9 @@ export class Sessions {
 
   /** A server sends a session's events ahead of any later reply, so a sync on each one brings them all in. */
   async releaseEvents(): Promise<void> {
-    const connected = this.all.filter(({ client }) => client.session.state === 'CONNECTED');
-    await Promise.allSettled(connected.map(({ client }) => client.send(ops.sync, { path: '/' })));
+    const mayHear = ({ client }: NamedSession): boolean =>
+      client.session.state === 'CONNECTED' && (this.areSeveral || client.watches().length > 0);
+    await Promise.allSettled(this.all.filter(mayHear).map(({ client }) => client.send(ops.sync, { path: '/' })));
     const { held = [] } = this;
     this.held = undefined;
     const order = [...this.byName.keys()];

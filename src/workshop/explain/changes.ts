@@ -1,6 +1,6 @@
 import type { Say } from '../../language/language.ts';
 import { hex, type Stat } from '../../protocol/stat.ts';
-import type { Seen } from './snapshot.ts';
+import type { Seen, Sight } from './look.ts';
 
 const LABELS: [keyof Stat, string][] = [
   ['mzxid', 'mZxid'],
@@ -25,7 +25,7 @@ function reasons(say: Say, before: Stat, after: Stat): string {
 }
 
 /** How a node differs from before, and what that means. */
-export function describeChange(say: Say, before: Seen, after: Seen, isParent: boolean): string[] {
+function describeChange(say: Say, before: Seen, after: Seen, isParent: boolean): string[] {
   const name = isParent ? say('The parent {path}', { path: after.path }) : after.path;
   if (before.exists && !after.exists)
     return [say('{name} is gone. A new node of that name would start again from version 0.', { name })];
@@ -53,3 +53,10 @@ export function describeChange(say: Say, before: Seen, after: Seen, isParent: bo
   if (fields.length === 0) return [];
   return [`${name}: ${fields.join(', ')}`, `  ${say('because {reasons}.', { reasons: reasons(say, was, now) })}`];
 }
+
+/** Of the nodes seen, those not in `paths` are their parents. */
+export const describeChanges = (say: Say, before: Sight, after: Sight, paths: string[]): string[] =>
+  [...after.values()].flatMap((now) => {
+    const was = before.get(now.path);
+    return was ? describeChange(say, was, now, !paths.includes(now.path)) : [];
+  });

@@ -6,8 +6,8 @@ import { childOf, isNumberedFrom, isWithin, parentOf } from '../../protocol/path
 import { hex } from '../../protocol/stat.ts';
 import type { Command } from '../../shell/command.ts';
 import type { Transaction } from '../../shell/transaction.ts';
+import type { Sight } from './look.ts';
 import { describeRefusal } from './refusals.ts';
-import type { Seen } from './snapshot.ts';
 
 type Steps = Transaction['steps'];
 
@@ -41,7 +41,7 @@ export async function createdBy(client: Client, steps: Steps): Promise<Map<strin
 }
 
 /** Names the transaction's zxid, if this session can see a node that bears it. */
-export function describeCommit(say: Say, steps: Steps, before: Map<string, Seen>, after: Map<string, Seen>): string {
+export function describeCommit(say: Say, steps: Steps, before: Sight, after: Sight): string {
   if (steps.every(({ exchange }) => exchange.call.op === ops.check))
     return say('No step wrote, so no Stat field changed.');
   const [zxid] = [...after.values()].flatMap(({ path, stat }) => {

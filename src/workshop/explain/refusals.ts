@@ -8,7 +8,7 @@ import { lineage, parentOf } from '../../protocol/paths.ts';
 import { hex } from '../../protocol/stat.ts';
 import type { Command } from '../../shell/command.ts';
 import { maskAcls } from '../../shell/syntax/secrets.ts';
-import { look } from './snapshot.ts';
+import { look } from './look.ts';
 
 const showAcl = (acl: Acl): string => maskAcls(formatAcl(acl));
 
@@ -19,16 +19,17 @@ async function missingPermission(
   path: string,
 ): Promise<string[]> {
   const onParent = permission === 'create' || permission === 'delete';
-  const guard = await look(client, onParent ? parentOf(path) : path);
+  const guard = onParent ? parentOf(path) : path;
+  const seen = await client.send(ops.getAcl, { path: guard }).catch(() => undefined);
   const which = permission
     .split(' or ')
     .map((each) => `${each} (${each[0]})`)
     .join(say(' or '));
   const held = await client.send(ops.whoAmI, {}).catch(() => undefined);
   const identities = held?.identities.map(({ scheme, user }) => `${scheme}:${user}`).join(say(' and '));
-  const rule = { name, which, path: guard.path };
-  const acl = guard.acl
-    ? say('Its ACL is {acl}.', { acl: showAcl(guard.acl) })
+  const rule = { name, which, path: guard };
+  const acl = seen
+    ? say('Its ACL is {acl}.', { acl: showAcl(seen.acl) })
     : say('This session may not see that ACL either.');
   return [
     onParent
