@@ -1,4 +1,6 @@
 import { asFailure, type Failure } from '../../base/failure.ts';
+import { nextTurn } from '../../base/time.ts';
+import { Writer } from '../../protocol/jute.ts';
 import type { Stream } from '../formats/printer.ts';
 
 /** Past this many bytes that the reader has not taken, the command waits for it. */
@@ -10,8 +12,7 @@ export type Reader = (pieces: AsyncIterable<Buffer>) => Promise<void>;
 /** Carries output to a program or a file. The reader starts with the first byte, so a command that fails starts none. */
 export class Conduit implements Stream {
   readonly isTerminal = false;
-  private held: Buffer[] = [];
-  private backlog = 0;
+  private readonly held = new Writer();
   private reading: Promise<Failure | undefined> | undefined;
   private isReaderGone = false;
   private isClosed = false;
@@ -30,15 +31,15 @@ export class Conduit implements Stream {
 
   write(content: string | Buffer): void {
     if (this.isReaderGone || content.length === 0) return;
-    this.held.push(typeof content === 'string' ? Buffer.from(content) : content);
-    this.backlog += content.length;
+    if (typeof content === 'string') this.held.rawText(content);
+    else this.held.raw(content);
     void this.start();
     this.wake();
   }
 
   /** A promise to wait for, but only while the reader is behind. */
   whenBlocked(): Promise<void> | undefined {
-    const hasRoom = (): boolean => this.isReaderGone || this.backlog < BACKLOG_LIMIT;
+    const hasRoom = (): boolean => this.isReaderGone || this.held.length < BACKLOG_LIMIT;
     return hasRoom() ? undefined : this.until(hasRoom);
   }
 
@@ -55,7 +56,7 @@ export class Conduit implements Stream {
       .then(() => undefined, asFailure)
       .finally(() => {
         this.isReaderGone = true;
-        this.held = [];
+        this.held.take();
         this.wake();
         if (!this.isClosed) this.onGone();
       });
@@ -65,10 +66,11 @@ export class Conduit implements Stream {
   private async *pieces(): AsyncGenerator<Buffer> {
     for (;;) {
       await this.until(() => this.held.length > 0 || this.isClosed || this.isReaderGone);
+      // Results come in runs, and a write for each would take longer than reading them.
+      await nextTurn();
       if (this.abandoned) throw this.abandoned;
       if (this.held.length === 0) return;
-      const piece = Buffer.concat(this.held.splice(0));
-      this.backlog = 0;
+      const piece = this.held.take();
       this.wake();
       yield piece;
     }

@@ -10,6 +10,8 @@ export interface Input {
   environment: PromptEnvironment;
   keyboard: Keyboard;
   readAfter(label: string): Promise<Edited>;
+  /** Shows lines as if each had been read. */
+  showAfter(label: string, lines: readonly string[]): void;
 }
 
 export interface WholeLine extends Line {
@@ -79,8 +81,13 @@ export async function readWholeLine(first: Entered, input: Input): Promise<Whole
     if (isPastedQuote && !(await closesInPaste(opener, keyboard))) return refused(unclosedInPaste(open));
 
     const lines = [text.slice(start + opener.length)];
+    const label = `${opener.at(-1)}> `;
     do {
-      const edited = await input.readAfter(`${opener.at(-1)}> `);
+      // These need no editor, and drawing each by itself would take most of the time.
+      const pasted = keyboard.takePastedLines((line) => quoted(opener, line).isOpen === true);
+      input.showAfter(label, pasted);
+      for (const line of pasted) lines.push(line);
+      const edited = await input.readAfter(label);
       if (typeof edited === 'string') return undefined;
       last = edited;
       lines.push(last.text);

@@ -73,6 +73,20 @@ export class Keyboard {
     return linesOf(this.held);
   }
 
+  /** Takes the whole pasted lines that are waiting, up to the first that is not `wanted`. */
+  takePastedLines(wanted: (line: string) => boolean): string[] {
+    const { held } = this;
+    const lines: string[] = [];
+    for (;;) {
+      let [line, end] = ['', 0];
+      for (let keys = held.at(0); keys?.isLiteral; keys = held.at(++end)) line += keys.text;
+      const last = held.at(end);
+      if (!last?.pasted || last.text !== KEY.enter || !wanted(line)) return lines;
+      lines.push(line);
+      for (let i = 0; i <= end; i++) held.shift();
+    }
+  }
+
   /** Runs `ask` on keys that are typed from now on. What came earlier is kept for afterwards. */
   async withFreshKeys<T>(ask: (next: () => Promise<Keys | undefined>) => Promise<T>): Promise<T> {
     while (this.hasMore && !this.decoder.isQuiet) await sleep(POLL_MS);

@@ -28,6 +28,7 @@ const visible = (text: string): string => forOneLine(text.replaceAll('\t', '    
 function clipped(text: string, room: number, end: 'start' | 'end'): string {
   const most = 2 * Math.max(room, 1);
   const part = visible(end === 'start' ? text.slice(0, most) : text.slice(-most));
+  if (text.length <= most && part.length * 2 <= room) return part;
   const characters = end === 'start' ? [...part] : [...part].reverse();
   if (text.length <= most && fitting(characters, room).length === characters.length) return part;
   const kept = [...fitting(characters.slice(0, -1), room - 1), '…'];
@@ -35,6 +36,12 @@ function clipped(text: string, room: number, end: 'start' | 'end'): string {
 }
 
 const up = (rows: number): string => (rows > 0 ? `\x1b[${rows}A` : '');
+
+/** Lines as they stay on the screen once they have been entered. */
+export function asEntered({ text, tone }: Label, lines: readonly string[], paint: Paint): string {
+  const lead = paint(tone, text);
+  return lines.map((line) => `${lead}${clipped(line, KEPT_CELLS, 'start')}\n`).join('');
+}
 
 /** Draws the line that is being edited. Never more than a screenful, since the cursor cannot go above the screen. */
 export class LineView {

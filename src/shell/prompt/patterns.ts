@@ -1,6 +1,5 @@
 import { Failure, usageError } from '../../base/failure.ts';
 import { catchUp } from '../../client/catch-up.ts';
-import type { Client } from '../../client/client.ts';
 import { phrase } from '../../language/language.ts';
 import { Code, hasCode, unless } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
@@ -21,10 +20,6 @@ const MATCHING_MS = 2000;
 const NAMED_UNREADABLE = 3;
 /** A longer list of matches may go to the pager, where nothing else would tell of the question behind it. */
 const SHORT_LIST = 10;
-
-/** A node that may not be read is there all the same. */
-const exists = (client: Client, path: string): Promise<boolean> =>
-  client.statOf(path).then(Boolean, (error) => hasCode(error, Code.NoAuth) || Promise.reject(error));
 
 /** The children of each parent, and a notice of those that may not be listed. */
 async function childrenOfEach({ client, printer }: Context, parents: string[]): Promise<(readonly string[])[]> {
@@ -71,7 +66,7 @@ async function matchesOf(context: Context, { text, quoted }: Word): Promise<stri
   if (quoted || !WILDCARD.test(text) || text.includes('://') || (isRelative && shell.cwd === undefined)) return;
   const path = shell.resolve(text);
   await catchUp(client);
-  if (await exists(client, path)) {
+  if (await client.exists(path)) {
     if (text.includes('*'))
       context.printer.hint('A node has this very name, so it alone is meant. For a pattern, write ** in place of *.');
     return;
@@ -84,7 +79,7 @@ async function matchesOf(context: Context, { text, quoted }: Word): Promise<stri
     areListed = WILDCARD.test(name) && name !== working[i];
     paths = areListed ? await matchingChildren(context, paths, name) : paths.map((parent) => childOf(parent, name));
   }
-  const found = areListed ? undefined : await Promise.all(paths.map((each) => exists(client, each)));
+  const found = areListed ? undefined : await Promise.all(paths.map((each) => client.exists(each)));
   return paths.filter((_, i) => found?.[i] ?? true);
 }
 

@@ -16,6 +16,7 @@ import { Keyboard } from './keyboard.ts';
 import { KEY, type Keys } from './keys.ts';
 import { type Edited, LineReader, type ReaderOptions } from './line-reader.ts';
 import { LineRun } from './line-run.ts';
+import { asEntered } from './line-view.ts';
 import { promptFamily } from './prompt-commands.ts';
 import { Recall } from './recall.ts';
 
@@ -149,8 +150,10 @@ export class Prompt implements Terminal {
   }
 
   private async readUntilQuit(): Promise<void> {
-    const { keyboard, recall } = this;
+    const { keyboard, recall, device } = this;
     const readAfter = (text: string): Promise<Edited> => this.read({ label: () => ({ text, tone: 'dim' }) });
+    const showAfter = (text: string, lines: readonly string[]): void =>
+      device.screen.write(asEntered({ text, tone: 'dim' }, lines, device.paint));
     for (let ending: Ending | undefined; ending?.by !== 'quit'; ) {
       const { environment } = this;
       this.isAtFirstLine = true;
@@ -164,7 +167,7 @@ export class Prompt implements Terminal {
       });
       this.isAtFirstLine = false;
       if (first === 'end') return;
-      const line = first !== 'dropped' && (await readWholeLine(first, { environment, keyboard, readAfter }));
+      const line = first !== 'dropped' && (await readWholeLine(first, { environment, keyboard, readAfter, showAfter }));
       if (!line) continue;
       this.isInPaste = line.isPasted;
       recall.add(line.text);
