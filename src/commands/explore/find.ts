@@ -103,7 +103,7 @@ async function compileTests(
 async function* passing(
   readable: ReadableNodes,
   tests: Tests,
-  { name: _, children, ...rest }: Asked,
+  { name, children, ...rest }: Asked,
 ): AsyncGenerator<string[]> {
   const { maxDepth } = tests;
   const passesWalk = (visit: Visit): boolean =>
@@ -111,7 +111,9 @@ async function* passing(
   if (Object.keys(rest).length === 0) {
     for await (const batch of readable.visits({ maxDepth })) yield batch.filter(passesWalk).map(({ path }) => path);
   } else {
-    for await (const batch of readable.nodes({ acl: tests.needsAcl }, { maxDepth }, passesWalk))
+    // Unless the walk's tests leave few nodes to read, it is quicker to read them all on the way.
+    const readsValues = name === undefined && !children && !tests.needsAcl;
+    for await (const batch of readable.nodes({ acl: tests.needsAcl }, { maxDepth, readsValues }, passesWalk))
       yield batch.filter(tests.node).map(({ path }) => path);
   }
 }
