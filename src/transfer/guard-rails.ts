@@ -5,6 +5,7 @@ import type { Client } from '../client/client.ts';
 import type { Say } from '../language/language.ts';
 import type { Identity } from '../protocol/acl.ts';
 import { type Acl, OPEN_ACL, Perm } from '../protocol/acl.ts';
+import { Code, unless } from '../protocol/errors.ts';
 import { isWithin, SYSTEM_ROOT } from '../protocol/paths.ts';
 import { permits } from '../protocol/permits.ts';
 import type { Context } from '../shell/context.ts';
@@ -14,7 +15,7 @@ export const UNASKED_NODES = 100;
 const INSPECTED_NODES = 5000;
 
 async function countForeignEphemerals(client: Client, paths: readonly string[]): Promise<number> {
-  const stats = await Promise.all(paths.map((path) => client.statOf(path)));
+  const stats = await Promise.all(paths.map((path) => unless(Code.NoAuth, client.statOf(path))));
   const owners = stats.map((stat) => stat?.ephemeralOwner ?? 0n);
   return owners.filter((owner) => owner !== 0n && owner !== client.session.id).length;
 }

@@ -253,6 +253,16 @@ onBothTrees('undo', ({ backend, isEmbedded }) => {
     expect(await now()).toHaveProperty(['/theirs']);
   });
 
+  test("--overwrite asks about others' ephemerals, also beside a node that may not be read", async () => {
+    const first = await now();
+    await shell.type('begin', 'create /p', `create /p/hidden x ${BOB}:r`, 'commit');
+    await other.send(ops.create, { ...node('/p/theirs'), flags: 1 });
+    expect(await shell.type('undo --overwrite')).toMatch(
+      /Delete 3 nodes at \/p, including 1 ephemeral node .*\nTook back/,
+    );
+    expect(await now()).toEqual(first);
+  });
+
   test('--forget passes over a line that cannot be taken back', async () => {
     await shell.type('create /a', 'create /b', 'setAcl /b world:anyone:r');
     expect(await shell.type('undo')).toMatch(/^Insufficient permission/);
