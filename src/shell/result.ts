@@ -1,4 +1,6 @@
 import type { Stat } from '../protocol/stat.ts';
+import { align, type Rows } from './formats/align.ts';
+import { isAscii } from './values/for-terminal.ts';
 
 export const COLOURS = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'] as const;
 
@@ -57,3 +59,7 @@ export const andOthers = (paths: readonly string[]): string =>
 
 /** Columns and wrapping. What measures text is slow to load, and few commands need it. */
 export const loadLayout = () => import('./formats/layout.ts');
+
+/** Rows as aligned columns. A table in ASCII is spared the loading. */
+export const table = async (rows: Rows): Promise<string[]> =>
+  rows.every((row) => row.every(isAscii)) ? align(rows, (cell) => cell.length) : (await loadLayout()).columns(rows);

@@ -5,7 +5,7 @@ import { call, ops } from '../../protocol/ops.ts';
 import { command, exchange, flag, required } from '../../shell/command.ts';
 import type { Context } from '../../shell/context.ts';
 import type { Fields, Result } from '../../shell/result.ts';
-import { loadLayout } from '../../shell/result.ts';
+import { table } from '../../shell/result.ts';
 import * as kinds from '../../shell/syntax/kinds.ts';
 import { ReadableNodes } from '../../transfer/readable-nodes.ts';
 
@@ -31,7 +31,7 @@ async function* distinctAcls(context: Context, root: string): AsyncGenerator<Res
   const rows = [...groups.values()].sort((a, b) => b.count - a.count);
   const cells = rows.map(({ acl, count, example }) => [String(count), formatAcl(acl), example]);
   yield {
-    text: (await loadLayout()).columns([['NODES', 'ACL', 'EXAMPLE'], ...cells]),
+    text: await table([['NODES', 'ACL', 'EXAMPLE'], ...cells]),
     json: rows.map(({ acl, count, example }) => ({ acl: aclFields(acl), count, example })),
   };
   readable.assertComplete();

@@ -2,7 +2,7 @@ import { causeOf, Failure } from '../../base/failure.ts';
 import type { Endpoint } from '../../protocol/link.ts';
 import { command } from '../../shell/command.ts';
 import type { Context } from '../../shell/context.ts';
-import { loadLayout } from '../../shell/result.ts';
+import { table } from '../../shell/result.ts';
 import { ask, assertChosen } from './answers.ts';
 import { membersOf, type Unlisted } from './members.ts';
 
@@ -44,6 +44,8 @@ async function statusOf(context: Context, endpoint: Endpoint | Unlisted): Promis
   }
 }
 
+const HEADINGS = ['SERVER', 'ROLE', 'ZXID', 'LATENCY MIN/AVG/MAX', 'CONNECTIONS', 'NODES', 'VERSION', 'DIGEST'];
+
 function rowOf(status: Status): string[] {
   const { server, role, zxid, minLatency, avgLatency, maxLatency, connections, nodes, version } = status;
   if (!('nodes' in status)) return [server, role].map(String);
@@ -63,19 +65,10 @@ export const ensembleTable = command({
   async *run(_, context) {
     assertChosen(context);
     const servers = await Promise.all((await membersOf(context)).map((endpoint) => statusOf(context, endpoint)));
-    yield {
-      text: (await loadLayout())
-        .columns([
-          ['SERVER', 'ROLE', 'ZXID', 'LATENCY MIN/AVG/MAX', 'CONNECTIONS', 'NODES', 'VERSION', 'DIGEST'],
-          ...servers.map(rowOf),
-        ])
-        .concat(
-          servers
-            .filter(({ reason }) => reason)
-            .map(({ server, reason }) => `${server} was not asked: ${reason}. Name it in -server.`),
-        ),
-      json: servers,
-    };
+    const unasked = servers
+      .filter(({ reason }) => reason)
+      .map(({ server, reason }) => `${server} was not asked: ${reason}. Name it in -server.`);
+    yield { text: [...(await table([HEADINGS, ...servers.map(rowOf)])), ...unasked], json: servers };
     const problems = servers.filter(({ problem }) => problem).map(({ server, problem }) => `${server}: ${problem}`);
     if (problems.length > 0) throw new Failure('Unhealthy', problems.join('; '));
   },

@@ -9,8 +9,7 @@ import { hex } from '../../protocol/stat.ts';
 import { timeOn } from '../../shell/backend.ts';
 import type { Context } from '../../shell/context.ts';
 import { formatAge } from '../../shell/formats/date.ts';
-import { columns } from '../../shell/formats/layout.ts';
-import { counted, type Fields, notice, type Result } from '../../shell/result.ts';
+import { counted, type Fields, notice, type Result, table } from '../../shell/result.ts';
 import { ReadableNodes } from '../../transfer/readable-nodes.ts';
 import { serversOf } from '../ensemble/members.ts';
 import { type Connection, Inquiry } from './clients.ts';
@@ -68,8 +67,8 @@ const whereFrom = (connection: Connection | undefined): Fields => ({
   server: connection?.server ?? null,
 });
 
-function table(headings: string[], rows: string[][]): Result['text'] {
-  const [heading, ...lines] = columns([headings, ...rows]);
+async function headed(headings: string[], rows: string[][]): Promise<Result['text']> {
+  const [heading, ...lines] = await table([headings, ...rows]);
   return [{ line: heading, tone: 'dim' }, lines.join('\n')];
 }
 
@@ -104,7 +103,7 @@ export async function* listHolders(context: Context, root: string): AsyncGenerat
     connection: session === undefined ? undefined : connections.get(session),
   }));
   yield {
-    text: table(
+    text: await headed(
       ['#', 'SESSION', 'CLIENT', 'SERVER', 'AGE', 'PATH'],
       rows.map(({ place, path, session, age, connection }) => [
         `${place}`,
@@ -169,7 +168,7 @@ export async function* listClients(context: Context): AsyncGenerator<Result> {
     paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : (paths[0] ?? '-'),
   ]);
   yield {
-    text: rows.length > 0 ? table(['SESSION', 'CLIENT', 'SERVER', 'REQUESTS/S', 'EPHEMERALS'], rows) : [],
+    text: rows.length > 0 ? await headed(['SESSION', 'CLIENT', 'SERVER', 'REQUESTS/S', 'EPHEMERALS'], rows) : [],
     json: clients.map(({ session, connection, rate, paths }) => ({
       session,
       ...whereFrom(connection),

@@ -5,7 +5,7 @@ import { hex } from '../../protocol/stat.ts';
 import type { Backend } from '../../shell/backend.ts';
 import { underChroot } from '../../shell/backend.ts';
 import type { Piece, Result } from '../../shell/result.ts';
-import { loadLayout, notice } from '../../shell/result.ts';
+import { notice, table } from '../../shell/result.ts';
 import type { NamedSession } from '../../shell/sessions.ts';
 import { type Sessions, stateOf } from '../../shell/sessions.ts';
 
@@ -43,15 +43,14 @@ async function ephemeralsOf(
 const HEADINGS = ['  NAME', 'ID', 'STATE', 'TIMEOUT', 'EPHEMERALS', 'WATCHES'];
 
 /** Where the screen is too narrow for the last two columns, they go below their session. */
-async function layOut(table: string[][], width: number): Promise<Piece[]> {
-  const { columns } = await loadLayout();
-  const whole = columns([HEADINGS, ...table]);
+async function layOut(cells: string[][], width: number): Promise<Piece[]> {
+  const whole = await table([HEADINGS, ...cells]);
   if (whole.every(({ length }) => length <= width)) return whole;
-  const [heading, ...starts] = columns([HEADINGS, ...table].map((row) => row.slice(0, -2)));
+  const [heading, ...starts] = await table([HEADINGS, ...cells].map((row) => row.slice(0, -2)));
   const below = (label: string, items = '-'): string[] => (items === '-' ? [] : [`    ${label}: ${items}`]);
   return [
     heading,
-    ...table.flatMap((row, i) => [starts[i], ...below('ephemerals', row.at(-2)), ...below('watches', row.at(-1))]),
+    ...cells.flatMap((row, i) => [starts[i], ...below('ephemerals', row.at(-2)), ...below('watches', row.at(-1))]),
   ];
 }
 
@@ -75,7 +74,7 @@ export async function listSessions(sessions: Sessions, width = Infinity): Promis
       };
     }),
   );
-  const table = rows.map(({ name, current, id, state, timeout, ephemerals, watches }) => [
+  const cells = rows.map(({ name, current, id, state, timeout, ephemerals, watches }) => [
     `${current ? '*' : ' '} ${name}`,
     id,
     state,
@@ -83,7 +82,7 @@ export async function listSessions(sessions: Sessions, width = Infinity): Promis
     brief(ephemerals),
     brief(watches.map(({ path, kind }) => `${path} (${kind})`)),
   ]);
-  const text = await layOut(table, width);
+  const text = await layOut(cells, width);
   if (rows.some(({ state }) => state === 'DROPPED'))
     text.push(notice("DROPPED is the client's view: it learns that it has expired only when it resumes."));
   return { text, json: rows };

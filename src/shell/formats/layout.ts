@@ -1,20 +1,9 @@
 import { forOneLine } from '../values/for-terminal.ts';
 import { widthOf } from '../values/width.ts';
-
-const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
+import { align, type Rows } from './align.ts';
 
 /** Rows as aligned columns. */
-export function columns(rows: readonly (readonly string[])[], leastWidth = 0): string[] {
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? leastWidth, widthOf(cell));
-  return rows.map((row) =>
-    row
-      .map((cell, i) => padded(cell, widths[i]))
-      .join('  ')
-      .trimEnd(),
-  );
-}
+export const columns = (rows: Rows, leastWidth = 0): string[] => align(rows, widthOf, leastWidth);
 
 const MOST_CHOICES = 100;
 

@@ -24,3 +24,6 @@ export function forTerminal(content: string | Buffer): string {
 /** The same for a name, whose line ends and tabs would break up the row that it stands in. */
 export const forOneLine = (text: string): string =>
   forTerminal(text).replace(/[\n\t]/g, (character) => hexEscapes(Buffer.from(character)));
+
+/** Such text takes one column for each character. */
+export const isAscii = (text: string): boolean => !/[^ -~]/.test(text);

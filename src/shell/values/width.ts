@@ -1,10 +1,11 @@
 import stringWidth from 'string-width';
+import { isAscii } from './for-terminal.ts';
 
 const characterWidths = new Map<string, number>();
 
 /** How many columns text takes. The library is slow, so it is not asked about ASCII, nor twice about a character. */
 export function widthOf(text: string): number {
-  if (!/[^ -~]/.test(text)) return text.length;
+  if (isAscii(text)) return text.length;
   if (text.length > 2) return stringWidth(text);
   const width = characterWidths.get(text) ?? stringWidth(text);
   characterWidths.set(text, width);

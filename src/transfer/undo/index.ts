@@ -5,7 +5,7 @@ import { Code, hasCode } from '../../protocol/errors.ts';
 import { available } from '../../shell/capabilities.ts';
 import type { Context } from '../../shell/context.ts';
 import { formatShortDate } from '../../shell/formats/date.ts';
-import { aside, counted, loadLayout, notice, type Result } from '../../shell/result.ts';
+import { aside, counted, notice, type Result, table } from '../../shell/result.ts';
 import { gatherChanges } from './changes.ts';
 import type { Author, Entry } from './entry.ts';
 import { treeKey } from './format.ts';
@@ -51,7 +51,7 @@ export async function* listLines(context: Context): AsyncGenerator<Result> {
     counted(writes, 'write'),
     shortened(text) + (obstacle ? `  (cannot be taken back: ${obstacle})` : ''),
   ]);
-  yield { text: (await loadLayout()).columns(rows), json };
+  yield { text: await table(rows), json };
 }
 
 export async function* forgetLine(context: Context): AsyncGenerator<Result> {
