@@ -26,7 +26,7 @@ import { stagedAcl } from './staging.ts';
 /** How long a node lasts. A copy makes no ephemerals; an undo makes those of its own session. */
 export type NodeType = { name: 'persistent' | 'container' | 'ephemeral' } | { name: 'ttl'; ttl: number };
 
-export interface NewNode {
+interface NewNode {
   path: string;
   data: Buffer | null;
   acl: Acl;

@@ -58,7 +58,7 @@ class Timeline {
   }
 }
 
-export interface SearchOptions {
+interface SearchOptions {
   /** The subtrees of the matches matter too. */
   isRecursive: boolean;
   /** Keep each node's revision, and leave /zookeeper out. */

@@ -78,7 +78,7 @@ async function* showHeld(
   };
 }
 
-export async function* saveValue(
+async function* saveValue(
   { files, client, signal }: Context,
   request: DataRequest,
   file: string,
