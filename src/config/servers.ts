@@ -94,6 +94,7 @@ export class Servers {
       embedded: false,
       chroot: address.chroot,
       colour: profile?.colour,
+      caveats: profile?.exposure ? [profile.exposure] : undefined,
       readOnly: readOnly && `the profile ${readOnly.name} is read-only`,
       confirmsWrites: guards.some(({ confirm }) => confirm),
       undoFolder: guards.find(({ undoFolder }) => undoFolder)?.undoFolder,

@@ -38,7 +38,7 @@ export interface Backend {
   isSecure?: boolean;
   /** Another member of the same ensemble. */
   endpointAt?(host: Host, isSecure: boolean): Promise<Endpoint>;
-  /** Something that the user must know before trusting what it shows. */
+  /** Something that the user is told at start-up, such as a gap in what it shows. */
   caveats?: readonly string[];
   /** The transactions that are still on disk, oldest first. */
   history?(): Promise<Iterable<HistoryEntry>>;

@@ -1,5 +1,5 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
   describeReal,
@@ -15,7 +15,7 @@ import {
   zksh,
   zkshInTurn,
 } from '../support/index.mjs';
-import { beforeVersion36, startProxy } from '../support/proxy.mjs';
+import { beforeVersion36, framewise, startProxy } from '../support/proxy.mjs';
 import { startServing } from '../support/serve.mjs';
 import { describeTerminal, openPrompt } from '../support/terminal.mjs';
 
@@ -276,6 +276,28 @@ describeReal('with another client at work', () => {
     });
   });
 
+  test.each([
+    ['addWatch', 106, ''],
+    ['getData', 4, 'created /mute-getData\n'],
+  ])('watch ends at its time limit, though the server falls silent at %s', async (name, silentFrom, stdout) => {
+    const proxy = await startProxy(real.port, (_, server) => {
+      let isSilent = false;
+      return {
+        up: framewise((frame, { opcode }) => {
+          isSilent ||= opcode === silentFrom;
+          if (!isSilent) server.write(frame);
+        }),
+      };
+    });
+    const startedAt = Date.now();
+    const watcher = startZksh([...proxy.args, 'watch', `/mute-${name}`, '--timeout', '2s']);
+    if (stdout) await watcher.sees(/Watching/);
+    await zksh(real.args, [`create /mute-${name} x`]);
+    expect(await watcher.exited).toMatchObject({ stdout, status: 0 });
+    expect(Date.now() - startedAt).toBeLessThan(10_000);
+    proxy.stop();
+  });
+
   test('edit outlasts the session timeout, and keeps the text on a conflict', async () => {
     const editor = scratchFile(
       `#!/bin/sh\nsleep 5; echo mine > "$1"; node ${ZKSH} -server ${real.address} set /edited theirs\n`,
@@ -297,7 +319,11 @@ describeReal('with another client at work', () => {
     });
   });
 
-  const withConfig = (text) => ({ env: { ZKSH_HOME: scratchFile(text, 'config.yaml').replace(/.config\.yaml$/, '') } });
+  const withConfig = (text, mode = 0o600) => {
+    const file = scratchFile(text, 'config.yaml');
+    chmodSync(file, mode);
+    return { env: { ZKSH_HOME: dirname(file) } };
+  };
   const config = () =>
     `profiles:\r\n  prod:\r\n    server: ${real.address}\r\n    auth: digest:ada:hunter2\r\n    read-only: yes # careful\r\n    rate: 1000\r\n    colour: red\r\n`;
 
@@ -314,6 +340,18 @@ describeReal('with another client at work', () => {
     expect((await zksh(['--memory'], ['create /a', 'cp /a zk://@prod/a'], withConfig(config()))).stderr).toContain(
       'the profile prod is read-only',
     );
+  });
+
+  test.skipIf(process.platform === 'win32')('a password that every user may read is warned of', async () => {
+    const run = (text, mode) => zksh(['--profile', 'prod', 'whoami'], '', withConfig(text, mode));
+    const { env } = withConfig(config(), 0o644);
+    expect(await zksh(['--profile', 'prod', 'whoami'], '', { env })).toMatchObject({
+      stdout: expect.stringContaining('digest: ada'),
+      stderr: `${env.ZKSH_HOME}/config.yaml holds a password of the profile prod, and every user may read it: chmod 600 it\n`,
+      status: 0,
+    });
+    expect((await run(config(), 0o640)).stderr).toBe('');
+    expect((await run(config().replace(/ +auth.*\r\n/, ''), 0o644)).stderr).toBe('');
   });
 
   test("ZKSH_AUTH gives the password that a profile's user lacks", async () => {

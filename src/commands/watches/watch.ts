@@ -64,11 +64,13 @@ export const watch = command({
     try {
       client.session.onState = (state) =>
         state === 'SyncConnected' && watching.push({ type: EventType.None, path: root, zxid: -1n });
-      await followChanges(client, root, (type, path, zxid) => watching.push({ type, path, zxid }));
-      yield { text: [aside(`Watching ${root}`)], json: { watching: root } };
+      const following = followChanges(client, root, (type, path, zxid) => watching.push({ type, path, zxid }));
+      const isFollowing = following.then(() => true);
+      if (await watching.answer(isFollowing, false))
+        yield { text: [aside(`Watching ${root}`)], json: { watching: root } };
       for (let left = count; left > 0 && !watching.ending; ) {
         const changes = await watching.next(Math.min(left, MAX_VALUES));
-        const values = await Promise.all(changes.map((change) => valueAfter(client, change)));
+        const values = await watching.answer(Promise.all(changes.map((change) => valueAfter(client, change))), []);
         // One at a time, since each may unpack to many megabytes.
         for (const [i, change] of changes.entries()) yield await describe(change, values[i], pretty);
         left -= changes.filter(({ type }) => type !== EventType.None).length;
