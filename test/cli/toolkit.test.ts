@@ -298,6 +298,19 @@ describeReal('with another client at work', () => {
     proxy.stop();
   });
 
+  test.each(['4lw ruok', 'ensemble'])('Ctrl-C ends %s, and blames no server for its silence', async (line) => {
+    let isAsked = false;
+    const proxy = await startProxy(real.port, () => ({
+      up() {
+        isAsked = true;
+      },
+    }));
+    const asking = startZksh([...proxy.args, ...line.split(' ')]);
+    await expect.poll(() => isAsked, { timeout: 10_000 }).toBe(true);
+    expect(await asking.stop('SIGINT')).toMatchObject({ stdout: '', stderr: 'Interrupted\n', status: 130 });
+    proxy.stop();
+  });
+
   test('edit outlasts the session timeout, and keeps the text on a conflict', async () => {
     const editor = scratchFile(
       `#!/bin/sh\nsleep 5; echo mine > "$1"; node ${ZKSH} -server ${real.address} set /edited theirs\n`,

@@ -1,5 +1,6 @@
 // Asking servers four-letter words, for `4lw`, `ensemble` and `who`.
 
+import { untilAborted } from '../../base/abort.ts';
 import { causeOf, usageError } from '../../base/failure.ts';
 import { askWord } from '../../client/four-letter-word.ts';
 import type { Endpoint } from '../../protocol/link.ts';
@@ -10,7 +11,7 @@ const ANSWER_WAIT_MS = 5000;
 export const answerWait = ({ backend }: Context): number => Math.min(ANSWER_WAIT_MS, backend.session.timeout);
 
 export const ask = (context: Context, endpoint: Endpoint, word: string): Promise<string> =>
-  askWord(endpoint, word, answerWait(context));
+  untilAborted(askWord(endpoint, word, answerWait(context)), context.signal);
 
 /** What a server said to a word, or else why it said nothing of use. */
 interface Answer {
@@ -32,6 +33,7 @@ export async function answerTo(context: Context, endpoint: Endpoint, word: strin
     const remedy = /^zksh lacks .*/m.exec(answer)?.[0] ?? HOW_TO_ALLOW;
     return { server, problem: `${server} refuses ${word}: ${remedy}`, isRefused: true };
   } catch (error) {
+    context.signal.throwIfAborted();
     return { server, problem: `Cannot reach ${server} (${causeOf(error)})` };
   }
 }

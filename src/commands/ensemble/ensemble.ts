@@ -40,6 +40,7 @@ async function statusOf(context: Context, endpoint: Endpoint | Unlisted): Promis
         : undefined,
     };
   } catch (error) {
+    context.signal.throwIfAborted();
     return { server, role: 'unreachable', problem: causeOf(error) };
   }
 }

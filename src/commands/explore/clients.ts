@@ -1,6 +1,5 @@
 // What the servers' four-letter words tell about their clients.
 
-import { untilAborted } from '../../base/abort.ts';
 import type { Endpoint } from '../../protocol/link.ts';
 import type { Context } from '../../shell/context.ts';
 import { answerTo, HOW_TO_ALLOW } from '../ensemble/answers.ts';
@@ -97,11 +96,7 @@ export class Inquiry {
   private async ask(endpoint: Endpoint, word: string): Promise<string | undefined> {
     // One that has kept us waiting once is not waited for again.
     if (this.problems.has(endpoint.name)) return undefined;
-    const { context } = this;
-    const { server, answer, problem, isRefused } = await untilAborted(
-      answerTo(context, endpoint, word),
-      context.signal,
-    );
+    const { server, answer, problem, isRefused } = await answerTo(this.context, endpoint, word);
     if (isRefused) this.refusals.set(word, (this.refusals.get(word) ?? new Set<string>()).add(server));
     else if (problem) this.problems.set(server, problem);
     else if (/^.*not currently serving/.test(answer ?? '')) this.problems.set(server, `${server} is not serving`);
