@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { usageError } from '../base/failure.ts';
 import { packageFile } from '../files/package-files.ts';
 import type { Options } from './options.ts';
-
 import { BACKENDS } from './program-options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 

@@ -15,6 +15,13 @@ const EVENT_NAMES = new Map<number, string>(Object.entries(EventType).map(([name
 
 export const eventName = (type: number): string => EVENT_NAMES.get(type) ?? `Event${type}`;
 
+/** What has happened to a node itself, in a word. */
+export const CHANGE_VERBS: Record<number, 'created' | 'changed' | 'deleted' | undefined> = {
+  [EventType.NodeCreated]: 'created',
+  [EventType.NodeDataChanged]: 'changed',
+  [EventType.NodeDeleted]: 'deleted',
+};
+
 export const SYNC_CONNECTED = 3;
 
 export const eventBody = record({ type: int, state: int, path: text });

@@ -5,7 +5,7 @@ import { MAX_VALUES } from '../../client/pipeline.ts';
 import type { Value } from '../../client/walk.ts';
 import { ifReadable } from '../../protocol/errors.ts';
 import { ops } from '../../protocol/ops.ts';
-import { EventType, eventName } from '../../protocol/watches.ts';
+import { CHANGE_VERBS, EventType, eventName } from '../../protocol/watches.ts';
 import { command, flag, required, valued } from '../../shell/command.ts';
 import type { Result } from '../../shell/result.ts';
 import { aside, notice } from '../../shell/result.ts';
@@ -19,12 +19,6 @@ interface Change {
   zxid: bigint;
 }
 
-const VERBS: Record<number, string> = {
-  [EventType.NodeCreated]: 'created',
-  [EventType.NodeDataChanged]: 'changed',
-  [EventType.NodeDeleted]: 'deleted',
-};
-
 /** Undefined where there is none to be had any more. */
 function valueAfter(client: Client, { type, path }: Change): Promise<Value | undefined> | undefined {
   if (type === EventType.None || type === EventType.NodeDeleted) return undefined;
@@ -34,7 +28,7 @@ function valueAfter(client: Client, { type, path }: Change): Promise<Value | und
 async function describe({ type, path, zxid }: Change, now: Value | undefined, isPretty: boolean): Promise<Result> {
   if (type === EventType.None)
     return { text: [notice('Reconnected. Changes made meanwhile may be missing.')], json: { event: 'Reconnected' } };
-  const head = `${VERBS[type]} ${path}`;
+  const head = `${CHANGE_VERBS[type]} ${path}`;
   const json = { event: eventName(type), path, zxid, ...now };
   if (!now) return { text: [head], json };
   const shown = await showValue(now.data, { compact: !isPretty });

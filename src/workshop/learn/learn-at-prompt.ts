@@ -4,7 +4,6 @@ import { type Context, closeEnvironment, newEnvironment } from '../../shell/cont
 import { describeTree } from '../../shell/formats/prompt.ts';
 import type { Result } from '../../shell/result.ts';
 import { UndoJournal } from '../../transfer/undo/journal.ts';
-
 import { Lessons } from './lessons.ts';
 import { courseFor, type LessonPlatform } from './platform.ts';
 

@@ -1,14 +1,8 @@
 import type { WatchEvent } from '../../client/watches.ts';
 import { hex } from '../../protocol/stat.ts';
-import { EventType } from '../../protocol/watches.ts';
+import { CHANGE_VERBS } from '../../protocol/watches.ts';
 import { forTerminal } from '../../shell/values/for-terminal.ts';
 import type { ChangeView } from './messages.ts';
-
-const VERBS: Record<number, 'created' | 'changed' | 'deleted' | undefined> = {
-  [EventType.NodeCreated]: 'created',
-  [EventType.NodeDataChanged]: 'changed',
-  [EventType.NodeDeleted]: 'deleted',
-};
 
 const KEPT = 100;
 
@@ -29,7 +23,7 @@ export class ChangeList {
   }
 
   hear({ type, path, zxid }: WatchEvent): void {
-    const verb = VERBS[type];
+    const verb = CHANGE_VERBS[type];
     if (!verb || path === null) return;
     this.add({ ...this.stamp(), verb, path, label: forTerminal(path), zxid: zxid > 0n ? hex(zxid) : undefined });
   }
