@@ -254,7 +254,8 @@ test('patterns', async () => {
   const samples = ['/a/b*', '/*/b[0-9]/*', '/a/{b1,b12}', '/a/b{1..12}', '/?/[!b]*', '/a/[[:alpha:]]\\*'];
   await fuzz(samples, 2000, async (bytes) => {
     const { words } = readLine(`get ${bytes}`, 'zksh');
-    for (const { words: made, heading } of await expandPatterns(context, live.commands.require('get'), words)) {
+    const { expansions } = await expandPatterns(context, live.commands.require('get'), words, true);
+    for (const { words: made, heading } of expansions) {
       if (heading === undefined) continue;
       expanded++;
       expect([made.length, made.some(({ text }) => text === heading)]).toEqual([words.length, true]);

@@ -101,7 +101,7 @@ export class LineRun {
     this.runner.interrupt(undefined, true);
   }
 
-  private async expand(text: string, typed: Word[], context: Context): Promise<Expansion[]> {
+  private async expand(text: string, typed: Word[], context: Context): Promise<Iterable<Expansion>> {
     this.words = typed[0].text === '?' ? typed.with(0, { ...typed[0], text: 'help' }) : typed;
     const command = context.commands.find(this.words[0].text);
     if (!command || typed[0].fault) return [{ words: typed }];
@@ -109,8 +109,9 @@ export class LineRun {
     if (redirect) this.redirection = new Redirection(redirect, command, context, this.device, () => this.loseReader());
     if (redirect || command.isEndless) this.paging?.turnOff();
     this.onlyReads = onlyReads(command, words);
-    const expansions = await expandPatterns(context, command, withShortcuts(command, words, context));
-    this.hasSeveral = expansions.length > 1;
-    return redirect ? expansions.map((each) => ({ ...each, heading: undefined })) : expansions;
+    const meant = withShortcuts(command, words, context);
+    const { expansions, areSeveral } = await expandPatterns(context, command, meant, !redirect);
+    this.hasSeveral = areSeveral;
+    return expansions;
   }
 }

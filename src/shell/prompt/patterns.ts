@@ -111,12 +111,33 @@ function noMatch(pattern: string): Failure {
   return new Failure('NoNode', `No node matches ${pattern}`, hint);
 }
 
-/** The commands that a line with patterns stands for. For a write, it shows the matches and asks. */
-export async function expandPatterns(context: Context, command: Command, words: Word[]): Promise<Expansion[]> {
+/** The commands that a line stands for. */
+export interface Expanded {
+  expansions: Iterable<Expansion>;
+  areSeveral: boolean;
+}
+
+const single = (expansion: Expansion): Expanded => ({ expansions: [expansion], areSeveral: false });
+
+const withMatch = (words: Word[], pattern: Word, path: string): Word[] =>
+  words.map((word) => (word === pattern ? { text: path, quoted: true, start: word.start } : word));
+
+/** Each is made when its turn comes, since a pattern may match very many nodes. */
+function* oneForEach(matches: string[], words: Word[], pattern: Word, areNamed: boolean): Generator<Expansion> {
+  for (const path of matches) yield { words: withMatch(words, pattern, path), heading: areNamed ? path : undefined };
+}
+
+/** For a write, it shows the matches and asks. With `namesMatches`, each read has its node's name above it. */
+export async function expandPatterns(
+  context: Context,
+  command: Command,
+  words: Word[],
+  namesMatches: boolean,
+): Promise<Expanded> {
   const sorted = sortWords(command, words.slice(1), true);
   const kinds = kindsOfWords(command, sorted);
   const paths = sorted.positional.filter((word) => kinds.get(word)?.complete === 'path');
-  if (!paths.some(({ text, quoted }) => !quoted && WILDCARD.test(text))) return [{ words }];
+  if (!paths.some(({ text, quoted }) => !quoted && WILDCARD.test(text))) return single({ words });
   // A line that is faulty anyway fails once, and before any question.
   parseArguments(command, sorted, context.shell, context.dialect);
   context.shell.sessions.assertConnected();
@@ -127,7 +148,7 @@ export async function expandPatterns(context: Context, command: Command, words: 
   );
   const takesOne = command.takesOneNode || command.isEndless || places.length > 1;
 
-  let expansions: Expansion[] = [{ words }];
+  let matched = words;
   for (const word of paths) {
     const all = await matchesOf(context, word);
     if (!all) continue;
@@ -138,13 +159,11 @@ export async function expandPatterns(context: Context, command: Command, words: 
       throw usageError(`${word.text} matches ${matches.length} nodes (${some}), and here ${command.name} takes one`);
     }
     if (!reads) await confirmWrite(context, command, matches);
+    const areSeveral = matches.length > 1;
     // Observers, such as `explain`, follow a command on one node.
-    if (command.takesAllMatches && matches.length > 1 && context.observers.length === 0) return [{ words, matches }];
-    const [{ words: before }] = expansions;
-    expansions = matches.map((path) => ({
-      words: before.map((each) => (each === word ? { ...word, text: path, quoted: true } : each)),
-      heading: reads && !takesOne ? path : undefined,
-    }));
+    if (command.takesAllMatches && areSeveral && context.observers.length === 0) return single({ words, matches });
+    if (!takesOne) return { expansions: oneForEach(matches, words, word, reads && namesMatches), areSeveral };
+    matched = withMatch(matched, word, matches[0]);
   }
-  return expansions;
+  return single({ words: matched });
 }

@@ -37,7 +37,7 @@ export interface RunnerOptions {
   /** Give hints about what was typed. */
   hints?: boolean;
   /** At the prompt, a line may stand for several commands, as one with a pattern does. */
-  expand?(text: string, words: Word[], context: Context): Promise<Expansion[]>;
+  expand?(text: string, words: Word[], context: Context): Promise<Iterable<Expansion>>;
   /** For the lines' own results, where those go elsewhere than events and what observers say. */
   results?: Printer;
   /** Interrupts the run. Its reason is the Failure to report. */
@@ -194,13 +194,14 @@ export class Runner {
       : this.invoke(slot, words, comments);
   }
 
-  private async invokeEach(slot: Slot, expansions: Expansion[]): Promise<void> {
+  private async invokeEach(slot: Slot, expansions: Iterable<Expansion>): Promise<void> {
     for (const { words, heading, matches } of expansions) {
       if (this.tally.ending) return;
       const preface: Result | undefined = heading
         ? { text: [{ line: heading, stderr: true, tone: 'accent' }] }
         : undefined;
-      await this.invoke({ ...slot, preface }, words, true, undefined, matches);
+      const wait = this.invoke({ ...slot, preface }, words, true, undefined, matches);
+      if (wait) await wait;
     }
   }
 

@@ -77,16 +77,29 @@ function quotedWord(line: string, start: number): [Word, number] {
 
 const ESCAPES: Record<string, number> = { n: 10, t: 9, r: 13, "'": 39, '\\': 92 };
 
+/** Runs of text and single bytes, joined. */
+function bytesOf(pieces: (string | number)[]): Buffer {
+  let size = 0;
+  for (const piece of pieces) size += typeof piece === 'string' ? Buffer.byteLength(piece) : 1;
+  const bytes = Buffer.allocUnsafe(size);
+  let at = 0;
+  for (const piece of pieces) {
+    if (typeof piece === 'string') at += bytes.write(piece, at);
+    else bytes[at++] = piece;
+  }
+  return bytes;
+}
+
 function escapedWord(line: string, start: number): [Word, number] {
   const special = /\\x[0-9a-fA-F]{2}|\\.?|'|$/gs;
-  const pieces: number[] = [];
+  const pieces: (string | number)[] = [];
   let fault: string | undefined;
   for (let at = start + 2; ; at = special.lastIndex) {
     special.lastIndex = at;
     const { 0: found, index } = special.exec(line) as RegExpExecArray;
-    if (index > at) for (const byte of Buffer.from(line.slice(at, index))) pieces.push(byte);
+    if (index > at) pieces.push(line.slice(at, index));
     if (found === "'" || found === '') {
-      const bytes = Buffer.from(pieces);
+      const bytes = bytesOf(pieces);
       return [{ text: bytes.toString(), quoted: true, bytes, fault, start }, found ? index + 1 : -1];
     }
     const byte = found.length === 4 ? Number.parseInt(found.slice(2), 16) : ESCAPES[found[1]];
