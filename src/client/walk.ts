@@ -43,8 +43,8 @@ export interface WalkOptions {
   skip?(path: string, depth: number): boolean;
 }
 
-/** What is read ahead stays alive, and makes collecting garbage costly. So it grows only where replies are slow to come. */
-const LOOKAHEAD = { atFirst: 2048, most: 8192, slowReplyMs: 10 };
+/** What is read ahead stays alive, and makes collecting garbage costly. So it is only enough to last a round trip. */
+const LOOKAHEAD = { least: 2048, most: 8192, perMs: 1024 };
 /**
  * Reading ahead is bounded to bound memory, and a listing takes more of it the more names it brings. So a listing that
  * is under way counts against the lookahead as one node, plus one for every so many names that it is expected to bring.
@@ -96,7 +96,7 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
   /** For each depth, a running average of how many children its nodes have. */
   const fanOut: number[] = [];
 
-  let { readsValues = false, lookahead = LOOKAHEAD.atFirst } = options;
+  let { readsValues = false } = options;
   let valuesUnderWay = 0;
 
   const adopt = (step: Step, children: readonly string[]): void => {
@@ -144,7 +144,7 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
     return step;
   };
 
-  const readAhead = (): void => {
+  const readAhead = (lookahead: number): void => {
     let at = head;
     for (let seen = 0; at.next && seen < lookahead; ) {
       const { parent } = at.next;
@@ -158,19 +158,18 @@ export async function* walk(client: Client, root: string, options: WalkOptions =
     }
   };
 
+  const since = Date.now();
   await afterCatchingUp(client, async () => open(head, root, 0));
+  const perRoundTrip = (Date.now() - since) * LOOKAHEAD.perMs;
+  const { lookahead = Math.min(Math.max(perRoundTrip, LOOKAHEAD.least), LOOKAHEAD.most) } = options;
   while (head.next) {
-    if (!head.next.listed) {
-      const since = Date.now();
+    if (!head.next.listed)
       await new Promise<void>((resolve) => {
         wake = resolve;
       });
-      const isSlow = Date.now() - since > LOOKAHEAD.slowReplyMs;
-      if (isSlow && !options.lookahead) lookahead = Math.min(lookahead * 2, LOOKAHEAD.most);
-    }
     const batch = takeListed(head);
     if (batch.length > 0) yield batch;
-    readAhead();
+    readAhead(lookahead);
   }
 }
 
