@@ -24,7 +24,10 @@ export async function openBackend(options: Options, servers: Servers): Promise<B
 export const treeFolder = ({ data }: Options): string => (data === undefined ? localTreeFolder() : resolve(data));
 
 async function embeddedBackend(options: Options, tuning: Tuning): Promise<Backend> {
-  if (options.memory) return (await import('../backends/memory.ts')).memoryBackend(tuning);
+  if (options.memory) {
+    const { memoryServer } = await import('../backends/memory-server.ts');
+    return (await import('../backends/memory.ts')).memoryBackend(tuning, memoryServer());
+  }
   if (options.open !== undefined || options.at !== undefined) {
     const open = options.open ?? treeFolder(options);
     return (await import('../backends/offline.ts')).offlineBackend({ ...options, open }, tuning);

@@ -4,15 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { askHolder, onNotices, sendMessage } from '../backends/control.ts';
 import { type Publication, publish, TreeHost } from '../backends/host.ts';
 import { memoryBackend } from '../backends/memory.ts';
+import { memoryServer } from '../backends/memory-server.ts';
 import { offlineBackend } from '../backends/offline.ts';
 import { usageError } from '../base/failure.ts';
 import { type Host, hostName } from '../protocol/address.ts';
-import { Server } from '../server/server.ts';
 import { type Backend, DEFAULT_TIMEOUT } from '../shell/backend.ts';
 import { closeEnvironment } from '../shell/context.ts';
 import { isLoopback } from '../transport/listener.ts';
 import { connectToHolder } from '../transport/local-socket.ts';
-import { DataTree } from '../tree/data-tree.ts';
 import { fullCapabilities } from './capabilities.ts';
 import { openBackend, serversFor, treeFolder } from './open-backend.ts';
 import type { Options } from './options.ts';
@@ -49,7 +48,7 @@ class Service {
     const [secret, tuning] = [randomBytes(32), { timeout: DEFAULT_TIMEOUT }];
     const source = { ...options, open: options.open ?? treeFolder(options) };
     const offline = options.memory ? undefined : await offlineBackend(source, tuning, undefined, secret);
-    const server = offline?.server ?? new Server(DataTree.fresh(), { secret });
+    const server = offline?.server ?? memoryServer(secret);
     await this.offer(offline ?? memoryBackend(tuning, server), await publish(server, this.where, this.tell));
     return new Promise(() => {});
   }

@@ -1,4 +1,6 @@
 import { Failure } from '../base/failure.ts';
+import { JournalFullError } from '../tree/journal.ts';
+import { sizeOfStep, stepsIn, type Txn } from '../tree/txn.ts';
 
 // A process that fills its heap is aborted by V8, with no chance to say why. So a tree stops growing short of that.
 
@@ -28,7 +30,7 @@ function shareUsed(): number {
 }
 
 /** `problem` is followed by the amount of memory. */
-export function shortOfMemory(problem: string): string {
+function shortOfMemory(problem: string): string {
   const megabytes = Math.round(heapLimit() / MEGABYTE);
   const setting = `NODE_OPTIONS=--max-old-space-size=${megabytes * 2}`;
   return `${problem} the ${megabytes} MB of memory that Node allows. For more, start zksh afresh with ${setting}`;
@@ -48,8 +50,11 @@ export class HeapGauge {
     if (this.isPast(MOST_USED.loading, valueSize)) throw new HeapFullError();
   }
 
-  hasRoomToWrite(valueSize: number): boolean {
-    return !this.isPast(MOST_USED.writing, valueSize);
+  assertRoomToWrite({ change }: Txn): void {
+    for (const step of stepsIn(change)) {
+      if ('data' in step && this.isPast(MOST_USED.writing, sizeOfStep(step)))
+        throw new JournalFullError(shortOfMemory('Not stored: the tree has nearly filled'));
+    }
   }
 
   private isPast(share: number, valueSize: number): boolean {

@@ -3,11 +3,11 @@ import { type Disk, REAL_DISK } from '../files/disk.ts';
 import { Writer } from '../protocol/jute.ts';
 import { DataTree } from '../tree/data-tree.ts';
 import { type Journal, JournalFullError } from '../tree/journal.ts';
-import { sizeOfStep, stepsIn, type Txn } from '../tree/txn.ts';
+import type { Txn } from '../tree/txn.ts';
 import { type DataFile, listFiles } from './data-files.ts';
 import { StorageError } from './errors.ts';
 import { MAX_RECORD } from './file-window.ts';
-import { HeapGauge, shortOfMemory } from './heap.ts';
+import { HeapGauge } from './heap.ts';
 import { encodeRecord, LOG_HEADER } from './log-file.ts';
 import type { HistoryEnd } from './log-history.ts';
 import { LogSet } from './log-set.ts';
@@ -106,10 +106,7 @@ export class Store implements Journal {
   append(txn: Txn): void {
     const { log, tenancy } = this;
     if (!log.isDirty && !tenancy.holds()) throw new JournalFullError(`Not stored: ${tenancy.folder} has been replaced`);
-    for (const step of stepsIn(txn.change)) {
-      if ('data' in step && !this.heap.hasRoomToWrite(sizeOfStep(step)))
-        throw new JournalFullError(shortOfMemory('Not stored: the tree has nearly filled'));
-    }
+    this.heap.assertRoomToWrite(txn);
     const record = encodeRecord(this.writer, txn);
     if (record.length > MAX_RECORD) throw new JournalFullError(`Not stored: the change takes over ${MAX_RECORD} bytes`);
     try {

@@ -149,4 +149,11 @@ describe('a tree that outgrows the heap', () => {
     await user.hostGone();
     expect(await user.run([], ['deleteall /t', 'ls /'])).toMatchObject({ stdout: '[zookeeper]\n', status: 0 });
   });
+
+  test('refuses to grow with --memory too, and keeps what it holds', async () => {
+    const script = ['create /t kept', ...filler, 'get /t'];
+    const { stdout, stderr, status } = await zksh(['--memory', '--format', 'modern'], script, { env: heapOf(96) });
+    expect(linesOf(stderr).find((line) => line.startsWith('Not stored'))).toMatch(WAY_OUT);
+    expect([linesOf(stdout).at(-1), status]).toEqual(['kept', 1]);
+  });
 });
