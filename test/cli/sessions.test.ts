@@ -10,6 +10,8 @@ import {
   useZooKeeper,
   zksh,
 } from '../support/index.mjs';
+import { framewise, startProxy } from '../support/proxy.mjs';
+import { startServing } from '../support/serve.mjs';
 
 const withoutBanners = (text) =>
   linesOf(text)
@@ -113,6 +115,11 @@ onBothBackends('several sessions', (backend) => {
     expect([zxid('mZxid') - zxid('cZxid'), zxid('pZxid') - zxid('cZxid')]).toEqual([1, 3]);
   });
 
+  test('explain follows a node that it may not read, while it may see its ACL', async () => {
+    const { stdout } = await run(['create /blind x world:anyone:wa', 'set /blind y'], '--explain');
+    expect(stdout).toMatch(/# \/blind: mZxid 0x\w+ → 0x\w+, dataVersion 0 → 1/);
+  });
+
   test.each([
     ['set /g 1', /# set needs the write \(w\) permission on \/g\./],
     ['create /g/k', /# create needs the create \(c\) permission on the parent, \/g\./],
@@ -147,6 +154,24 @@ onBothBackends('several sessions', (backend) => {
     expect(stdout).toContain('\nada:VTFFY3p38X0IKhZgzUit6nGpbgY=\n');
     expect(stdout + stderr).not.toMatch(/secret|hunter2/);
   });
+});
+
+test('explain does not take a server that has gone for a deletion', async () => {
+  const [EXISTS, SET_DATA] = [3, 5];
+  const served = await startServing();
+  await zksh([...served.args, 'create', '/a']);
+  let previous = 0;
+  const proxy = await startProxy(served.port, (_, server) => ({
+    up: framewise((frame, { opcode }) => {
+      if (previous === SET_DATA && opcode === EXISTS) proxy.stop();
+      else server.write(frame);
+      previous = opcode;
+    }),
+  }));
+  const { stdout } = await zksh([...proxy.args, '-timeout', '4000', '--explain', '--format', 'modern'], 'set /a x\n');
+  expect(stdout).toContain('state:Disconnected');
+  expect(linesOf(stdout).filter((line) => line.startsWith('#'))).toEqual([]);
+  expect((await zksh([...served.args, '--format', 'modern', 'get', '/a'])).stdout).toBe('x\n');
 });
 
 describe('clock', () => {

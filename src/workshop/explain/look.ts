@@ -15,11 +15,13 @@ export interface Seen {
 /** Nodes by their paths. */
 export type Sight = Map<string, Seen>;
 
-export async function look(client: Client, path: string): Promise<Seen> {
+/** Undefined if the server gave no answer, which says nothing about the node. */
+export async function look(client: Client, path: string): Promise<Seen | undefined> {
   try {
     return { path, exists: true, stat: (await client.send(ops.exists, { path, watch: false })).stat };
   } catch (error) {
-    if (!hasCode(error, Code.NoAuth)) return { path, exists: false };
+    if (hasCode(error, Code.NoNode)) return { path, exists: false };
+    if (!hasCode(error, Code.NoAuth)) return undefined;
     // Whoever may change a node's ACL gets its Stat with that.
     const reply = await client.send(ops.getAcl, { path }).catch(() => undefined);
     return { path, exists: true, stat: reply?.stat };
@@ -35,5 +37,5 @@ export function witnessIn({ sessions: { current, all } }: Shell): Client | undef
 export async function lookAt(shell: Shell, paths: string[]): Promise<Sight> {
   const client = witnessIn(shell);
   const seen = client ? await Promise.all([...new Set(paths)].map((path) => look(client, path))) : [];
-  return new Map(seen.map((node) => [node.path, node]));
+  return new Map(seen.filter((node) => node !== undefined).map((node) => [node.path, node]));
 }

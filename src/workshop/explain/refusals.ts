@@ -44,7 +44,7 @@ async function missingPermission(
 
 async function missingNode(say: Say, client: Client, command: Command, path: string): Promise<string[]> {
   for (const above of lineage(parentOf(path))) {
-    if (!(await look(client, above)).exists)
+    if ((await look(client, above))?.exists === false)
       return [say('{above} does not exist, and a node can only be under an existing parent.', { above })];
   }
   return command.permission === 'create'
@@ -56,7 +56,7 @@ async function missingNode(say: Say, client: Client, command: Command, path: str
 export async function describeRefusal(say: Say, client: Client, command: Command, error: Failure): Promise<string[]> {
   if (!(error instanceof ZkError) || error.path === undefined) return error.hint ? [say(error.hint)] : [];
   const { path } = error;
-  const { stat } = await look(client, path);
+  const stat = (await look(client, path))?.stat;
   switch (error.kind) {
     case 'NoAuth':
       return missingPermission(say, client, command, path);
