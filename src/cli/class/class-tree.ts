@@ -9,6 +9,7 @@ import { Server } from '../../server/server.ts';
 import { DEFAULT_TIMEOUT } from '../../shell/backend.ts';
 import { connectToHolder } from '../../transport/local-socket.ts';
 import { DataTree } from '../../tree/data-tree.ts';
+import { CLASS } from '../../workshop/class/messages.ts';
 import { SharedTree } from '../../workshop/class/shared-tree.ts';
 
 const TAKE_OVER_ATTEMPTS = 20;
@@ -40,5 +41,5 @@ export async function openClassTree(folder: string | undefined): Promise<ClassTr
   const host = folder === undefined ? undefined : await takeOver(folder);
   const server = host?.server ?? new Server(DataTree.fresh(), { secret: randomBytes(32) });
   const backend = memoryBackend({ timeout: DEFAULT_TIMEOUT, credentials: [SUPER_CREDENTIAL] }, server);
-  return { tree: new SharedTree(server, { ...backend, address: 'class' }), host };
+  return { tree: new SharedTree(server, { ...backend, address: CLASS }), host };
 }

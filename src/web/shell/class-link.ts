@@ -1,7 +1,7 @@
 import type { Endpoint } from '../../protocol/link.ts';
 import type { Backend } from '../../shell/backend.ts';
 import { webSocketLink } from '../../transport/web-socket.ts';
-import { LIMITS, type StudentReport, type ToStudent } from '../../workshop/class/messages.ts';
+import { CLASS, LIMITS, type StudentReport, type ToStudent } from '../../workshop/class/messages.ts';
 import { openSocket, socketUrl } from '../socket.ts';
 import { recall, remember } from '../stored.ts';
 
@@ -52,7 +52,7 @@ export class ClassLink {
     ];
     return {
       description: "the class's shared tree",
-      address: 'class',
+      address: CLASS,
       embedded: true,
       chroot: '/',
       colour: 'magenta',

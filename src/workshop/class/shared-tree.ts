@@ -54,7 +54,10 @@ export class SharedTree {
     if (session) this.server.endSession(session);
   }
 
-  /** Removes all that was put in the tree, whatever its ACLs. Sessions stay, and their watches fire. */
+  /**
+   * Removes all that was put in the tree, whatever its ACLs. Sessions stay, and their watches fire.
+   * `deleteall` would not do, since it stops at a node that gets a child meanwhile.
+   */
   async reset(): Promise<void> {
     const client = new Client(new Session(this.backend.session), { chroot: '/', watcher() {} });
     const run = (each: Call): Promise<unknown> =>
