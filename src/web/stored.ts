@@ -1,17 +1,21 @@
-/** What this browser keeps between visits. Where it refuses, as locked-down ones may, it lasts until the page closes. */
-const remembered = new Map<string, string>();
+// What this browser keeps between visits.
+
+/** What a locked-down or full storage has refused. It lasts until the page closes. */
+const refused = new Map<string, string>();
 
 export function recall(key: string): string | undefined {
   try {
-    return localStorage.getItem(`zksh.${key}`) ?? remembered.get(key);
+    return refused.get(key) ?? localStorage.getItem(`zksh.${key}`) ?? undefined;
   } catch {
-    return remembered.get(key);
+    return undefined;
   }
 }
 
 export function remember(key: string, value: string): void {
-  remembered.set(key, value);
   try {
     localStorage.setItem(`zksh.${key}`, value);
-  } catch {}
+    refused.delete(key);
+  } catch {
+    refused.set(key, value);
+  }
 }

@@ -37,11 +37,12 @@ const DELETIONS = byKey([
   [wordRight, '\x1bd'],
 ]);
 
+/** How far back a key goes in the history. The arrows pass over lines that do not start with what is typed. */
 const RECALLS = new Map([
-  ['\x1b[A', 1],
-  ['\x10', 1],
-  ['\x1b[B', -1],
-  ['\x0e', -1],
+  ['\x1b[A', { step: 1, searches: true }],
+  ['\x1b[B', { step: -1, searches: true }],
+  ['\x10', { step: 1, searches: false }],
+  ['\x0e', { step: -1, searches: false }],
 ]);
 
 /** The editing keys of Node's readline, which a browser lacks. */
@@ -51,29 +52,41 @@ export class PageEditor implements LineEditor {
   /** The new line, then the history, each as it has been edited. */
   private readonly lines: string[];
   private recalled = 0;
+  /** What stood before the cursor when a run of arrows began. */
+  private searched: string | undefined;
 
   constructor(history: readonly string[]) {
     this.lines = ['', ...history];
   }
 
   press(keys: string): void {
-    const { line, cursor, lines } = this;
+    const { line, cursor } = this;
     const [before, after] = [line.slice(0, cursor), line.slice(cursor)];
     const deletedTo = DELETIONS.get(keys)?.(before, after);
-    const wanted = this.recalled + (RECALLS.get(keys) ?? Number.NaN);
+    const recall = RECALLS.get(keys);
     if (deletedTo !== undefined) {
       const from = Math.min(cursor, deletedTo);
       this.set(line.slice(0, from) + line.slice(Math.max(cursor, deletedTo)), from);
-    } else if (wanted in lines) {
-      lines[this.recalled] = line;
-      this.recalled = wanted;
-      this.set(lines[wanted], lines[wanted].length);
-    } else if (keys >= ' ') this.set(before + keys + after, cursor + keys.length);
-    else this.cursor = MOVES.get(keys)?.(before, after) ?? cursor;
+    } else if (recall) this.recall(recall.step, recall.searches ? (this.searched ?? before) : undefined);
+    else if (keys >= ' ') this.set(before + keys + after, cursor + keys.length);
+    else this.set(line, MOVES.get(keys)?.(before, after) ?? cursor);
   }
 
   set(line: string, cursor: number): void {
     this.line = line;
     this.cursor = cursor;
+    this.searched = undefined;
+  }
+
+  private recall(step: number, searched: string | undefined): void {
+    const { lines } = this;
+    let wanted = this.recalled + step;
+    while (wanted > 0 && wanted in lines && !lines[wanted].startsWith(searched ?? '')) wanted += step;
+    if (wanted in lines) {
+      lines[this.recalled] = this.line;
+      this.recalled = wanted;
+      this.set(lines[wanted], lines[wanted].length);
+    }
+    this.searched = searched;
   }
 }
