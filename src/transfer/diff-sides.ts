@@ -2,7 +2,6 @@ import { usageError } from '../base/failure.ts';
 import { afterCatchingUp } from '../client/catch-up.ts';
 import { pathFault } from '../protocol/paths.ts';
 import type { Context } from '../shell/context.ts';
-import { fileSource } from './file-source.ts';
 import { liveSource, liveSourceForFolder } from './live-source.ts';
 import type { Places } from './places.ts';
 import { isUrl } from './places.ts';
@@ -37,7 +36,7 @@ export async function sidesNamed(
 ): Promise<Source[]> {
   const files: (Source | undefined)[] = [];
   for (const word of words)
-    files.push((await isLocal(context, word)) ? await fileSource(context, word.replace(/^file:/, '')) : undefined);
+    files.push((await isLocal(context, word)) ? await places.inFile(word.replace(/^file:/, '')) : undefined);
   const hasFolder = files.some((file) => file?.isFolder);
   const sides: Source[] = [];
   for (const [i, file] of files.entries()) {

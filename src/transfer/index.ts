@@ -4,7 +4,6 @@ export { sidesNamed } from './diff-sides.ts';
 export { diffTrees } from './diff-trees.ts';
 export { exportFolder } from './export-folder.ts';
 export { exportTree, planExport } from './export-tree.ts';
-export { fileSource } from './file-source.ts';
 export { liveSource } from './live-source.ts';
 export { moveTree } from './move-tree.ts';
 export { Places, refuseOverlap } from './places.ts';

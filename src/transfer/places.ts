@@ -8,6 +8,8 @@ import { checkPath, childOf, isWithin, SYSTEM_ROOT } from '../protocol/paths.ts'
 import type { Backend } from '../shell/backend.ts';
 import { backendAt } from '../shell/capabilities.ts';
 import type { Context } from '../shell/context.ts';
+import { fileSource } from './file-source.ts';
+import type { Source } from './records.ts';
 
 /** A node on some server. */
 export interface Place {
@@ -18,9 +20,10 @@ export interface Place {
 
 export const isUrl = (spelled: string): boolean => spelled.startsWith('zk://');
 
-/** The trees that one command works on. Other servers get sessions that last as long as the command. */
+/** The trees that one command works on. Its files, and its sessions on other servers, last as long as the command. */
 export class Places {
   private readonly opened: Client[] = [];
+  private readonly closing = new AbortController();
 
   constructor(private readonly context: Context) {}
 
@@ -40,7 +43,13 @@ export class Places {
     return { backend, client, path };
   }
 
+  inFile(name: string): Promise<Source> {
+    const { context } = this;
+    return fileSource({ ...context, signal: AbortSignal.any([context.signal, this.closing.signal]) }, name);
+  }
+
   async close(): Promise<void> {
+    this.closing.abort();
     await Promise.all(this.opened.map(({ session }) => session.close()));
   }
 }

@@ -38,6 +38,18 @@ describeWith('mkfifo', process.platform !== 'win32' && hasProgram('which', 'mkfi
     expect((await script.stop('SIGINT')).status).toBe(130);
   });
 
+  test('is closed when a command gives up on it, so that its writer can end', async () => {
+    const fifo = newFifo();
+    const script = startZksh(['--memory']);
+    const header = JSON.stringify({ format: 'zksh-export', version: 2, root: '/a' });
+    const writer = launch('sh', ['-c', '{ echo "$1"; yes; } > "$2"', 'sh', header, fifo]);
+    script.type(`diff / file:${fifo}`);
+    await script.sees(/line 2: it is not JSON/);
+    await writer.end();
+    script.type('ls /');
+    expect((await script.end()).stdout).toBe('[zookeeper]\n');
+  });
+
   test('whose reader pauses does not stop heartbeats', async () => {
     const server = await startServing(['--memory']);
     let pings = 0;

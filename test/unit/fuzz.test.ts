@@ -42,6 +42,7 @@ import { showValue } from '../../src/shell/values/show-value.ts';
 import { Archive } from '../../src/storage/archive.ts';
 import { checksum } from '../../src/storage/file-window.ts';
 import { fileSource } from '../../src/transfer/file-source.ts';
+import { Places } from '../../src/transfer/places.ts';
 import { sortKey } from '../../src/transfer/records.ts';
 import { gatherChanges } from '../../src/transfer/undo/changes.ts';
 import { JournalReader } from '../../src/transfer/undo/reader.ts';
@@ -335,8 +336,13 @@ test('import files', () => {
     'zoonavigator-export.json',
   ].map((name) => fixture(`fixtures/${name}`));
   return fuzz(samples, 1000, async (bytes) => {
-    for await (const batch of (await fileSource(context, saved(bytes))).records) {
-      for (const { path, acl, implied = false } of batch) expect([path[0], acl?.length > 0]).toEqual(['/', !implied]);
+    const places = new Places(context);
+    try {
+      for await (const batch of (await places.inFile(saved(bytes))).records) {
+        for (const { path, acl, implied = false } of batch) expect([path[0], acl?.length > 0]).toEqual(['/', !implied]);
+      }
+    } finally {
+      await places.close();
     }
   });
 });

@@ -17,9 +17,9 @@ export const importCommand = command({
     'import conf/ /app --overwrite --prune',
   ],
   run: ({ file, to, ...options }, context) =>
-    transferring(context, async function* ({ copyTree, fileSource, leavingOut }, places) {
+    transferring(context, async function* ({ copyTree, leavingOut }, places) {
       const policy = { ...policyOf(options), namesTree: true };
-      const source = leavingOut(policy.without, await fileSource(context, file));
+      const source = leavingOut(policy.without, await places.inFile(file));
       const { root, chroot, needsPath } = source;
       if (to === undefined && needsPath) throw usageError(needsPath);
       if (to === undefined && chroot !== undefined && chroot !== context.client.toServer('/'))
