@@ -21,6 +21,11 @@ test('the lessons have steps that fail untouched and pass with their solutions',
   expect([linesOf(stdout).length, stderr, status]).toEqual([14, '', 0]);
 });
 
+test('learn refuses a word too many inside a lesson too', async () => {
+  const { stderr, status } = await newStudent()([], ['learn watches extra']);
+  expect([stderr, status]).toEqual(['learn takes a second word only after a folder\n', 1]);
+});
+
 test('a lesson and a miss can be had as JSON', async () => {
   const [[name, { title, steps }]] = lessons;
   const lines = jsonLines(

@@ -6,7 +6,7 @@ import type { Course } from './course.ts';
 import { lessonFamily, SHORTCUTS } from './lesson-commands.ts';
 import { LessonPrinter } from './lesson-printer.ts';
 import { Narrator } from './narrator.ts';
-import type { LessonPlatform } from './platform.ts';
+import { type LessonPlatform, lessonNamed } from './platform.ts';
 import { Progress } from './progress.ts';
 import { proseIn } from './prose.ts';
 import type { Listed, Utterance } from './state.ts';
@@ -47,7 +47,7 @@ export class Lessons {
       language,
       printer: this.printer,
       commands: commands.with(family, SHORTCUTS),
-      learn: async (_, { words: [wanted], list, restart }) => (list ? this.list() : this.start(wanted, restart)),
+      learn: async (_, { words, list, restart }) => (list ? this.list() : this.start(lessonNamed(words), restart)),
     };
   }
 

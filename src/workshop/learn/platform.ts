@@ -32,6 +32,11 @@ export function courseFor(
   const course = new Course(platform.lessons(), language);
   const own = first === undefined || course.has(first) ? undefined : platform.lessonsAt?.(first);
   if (own) return { course: new Course(own, language), wanted: second };
+  return { course, wanted: lessonNamed([first, second]) };
+}
+
+/** The lesson that the words name within the course at hand. */
+export function lessonNamed([first, second]: readonly string[]): string | undefined {
   if (second !== undefined) throw usageError('learn takes a second word only after a folder');
-  return { course, wanted: first };
+  return first;
 }
