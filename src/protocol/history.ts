@@ -24,4 +24,6 @@ export interface HistoryEntry {
   detail?: string;
   /** For a deletion, the last zxid at which the node was there with all that was below it. */
   before?: bigint;
+  /** Those of its nodes that went before its last session set to work. They may have been meant to go. */
+  earlier?: { nodes: number; goneAt: bigint };
 }

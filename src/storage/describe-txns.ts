@@ -92,12 +92,13 @@ export function* describeTxns(history: Iterable<Txn | Gap>, limit?: bigint): Gen
     for (const step of steps.of(item)) {
       const { operation, path } = step;
       const entry: HistoryEntry = { zxid, time, session, ...step, before: undefined };
-      if (path !== undefined && operation === 'delete') {
+      // No zxid shows a node that came and went in one transaction.
+      if (path !== undefined && operation === 'delete' && !created.has(path)) {
         const whole = teardowns.delete(path, occasion);
-        // No zxid shows a node that came and went in one transaction.
-        if (!created.has(path)) {
-          entry.before = (whole ?? occasion).before;
-          if (whole) entry.detail = [step.detail, describeWhole(whole)].filter(Boolean).join('; ');
+        entry.before = (whole ?? occasion).before;
+        if (whole) {
+          entry.detail = [step.detail, describeWhole(whole)].filter(Boolean).join('; ');
+          entry.earlier = whole.earlier;
         }
       } else if (path !== undefined && operation !== 'check') {
         if (operation === 'create') created.add(path);

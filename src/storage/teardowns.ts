@@ -1,3 +1,5 @@
+import type { HistoryEntry } from '../protocol/history.ts';
+
 // A subtree is deleted from its leaves up, in many transactions, and no log marks where that began. So deletions below
 // a node count as one teardown for as long as nothing shows that the subtree lived on between them.
 
@@ -21,13 +23,14 @@ export interface Whole {
   laterWrites: number;
   /** The teardown may have begun before the logs do. */
   isUnsure: boolean;
+  earlier: HistoryEntry['earlier'];
 }
 
 /** Where a teardown began, with its branch's counts at that point. */
 type Start = Pick<Branch, 'growth' | 'writes'> & Pick<Whole, 'before' | 'isUnsure'>;
 
-/** A teardown, and its latest deletion. */
-type Run = Occasion & { start: Start };
+/** A teardown, and its latest deletion. `burst` is where that one's session began to delete without a long pause. */
+type Run = Occasion & { start: Start; burst: Start };
 
 /** A node that has lost a descendant. Its counts start at that point. */
 class Branch {
@@ -44,6 +47,11 @@ class Branch {
 
 const goesOn = (run: Run | undefined, time: number, pause: number): run is Run =>
   run !== undefined && time - run.time <= pause;
+
+function burstOf({ bySession }: Branch, { session, time }: Occasion): Start | undefined {
+  const run = bySession.get(session);
+  return goesOn(run, time, BUSY_PAUSE_MS) ? run.burst : undefined;
+}
 
 /** Follows a history, to tell when each deleted subtree was last whole. */
 export class Teardowns {
@@ -66,6 +74,7 @@ export class Teardowns {
     this.sessions.delete(session);
   }
 
+  /** A `delete` is a write only where its transaction also made the node. */
   write(path: string, operation: string, { session }: Occasion): void {
     const openedAfter = this.sessions.get(session) ?? 0n;
     let branch: Branch | undefined = this.root;
@@ -74,6 +83,7 @@ export class Teardowns {
       if (!branch) return;
       branch.writes++;
       if (operation === 'create') branch.growth++;
+      if (operation === 'delete') branch.growth--;
       branch.quiet = undefined;
       // Someone who is deleting a subtree may have to unlock it on the way, but would not put data into it.
       if (operation === 'setAcl') continue;
@@ -99,7 +109,12 @@ export class Teardowns {
     const start = branch && this.startOf(branch, occasion);
     if (!start) return undefined;
     const { before, growth, writes, isUnsure } = start;
-    return { before, nodesBelow: growth - branch.growth, laterWrites: branch.writes - writes, isUnsure };
+    const burst = burstOf(branch, occasion) ?? { before: occasion.before, growth: branch.growth };
+    const earlier =
+      burst.growth < growth && burst.before > before
+        ? { nodes: growth - burst.growth, goneAt: burst.before }
+        : undefined;
+    return { before, nodesBelow: growth - branch.growth, laterWrites: branch.writes - writes, isUnsure, earlier };
   }
 
   private shrink(branch: Branch, occasion: Occasion): void {
@@ -107,8 +122,9 @@ export class Teardowns {
     const { growth, writes, quiet, bySession } = branch;
     const isUnsure = time - this.blindUntil <= BUSY_PAUSE_MS;
     const here = { before, growth, writes, isUnsure };
-    branch.latest = { session, time, before, start: this.startOf(branch, occasion) ?? here };
-    branch.quiet = { session, time, before, start: goesOn(quiet, time, QUIET_PAUSE_MS) ? quiet.start : here };
+    const burst = burstOf(branch, occasion) ?? here;
+    branch.latest = { session, time, before, burst, start: this.startOf(branch, occasion) ?? here };
+    branch.quiet = { session, time, before, burst, start: goesOn(quiet, time, QUIET_PAUSE_MS) ? quiet.start : here };
     branch.growth--;
     // Kept in the order of their latest deletions, so that those that are over come first.
     bySession.delete(session);

@@ -182,7 +182,7 @@ describe.concurrent('the local tree', () => {
     expect(lines.map((line) => line.replace(/^0x\w+ +\S+Z 0x\w{15} /, ''))).toEqual([
       'create /cfg (persistent, 3 bytes)',
       'set /cfg (version 1, 3 bytes)',
-      'delete /cfg (with 1 node below it; last there --at 0x5)',
+      'delete /cfg (with 1 node below it; last there --at 0x5; without the 1 that went earlier, --at 0x7)',
     ]);
     expect((await user.run(['--at', '0x5', 'get', '/cfg'])).stdout).toBe('two\n');
     expect(jsonLines((await user.run(['--json', 'log', '/cfg/e'])).stdout).at(-1)).toMatchObject({

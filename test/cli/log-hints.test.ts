@@ -24,6 +24,34 @@ describe.concurrent("log's moment for a deleted subtree", () => {
   });
 });
 
+test("log also gives the moment without what a queue's consumer had taken", async () => {
+  const data = ['--data', scratchFolder()];
+  await zksh(data, ['create /q', ...numbered(5, (i) => `create /q/${i}`)]);
+  await zksh(
+    data,
+    numbered(3, (i) => `delete /q/${i}`),
+  );
+  await zksh(data, ['deleteall /q']);
+  const { stdout } = await zksh([...data, 'log', '/q']);
+  const moments = /with 5 nodes below it; last there --at (\w+); without the 3 that went earlier, --at (\w+)\)\n$/
+    .exec(stdout)
+    .slice(1);
+  const listings = await Promise.all(moments.map((at) => zksh([...data, '--at', at, 'ls', '/q'])));
+  expect(listings.map(({ stdout }) => stdout)).toEqual(['[0, 1, 2, 3, 4]\n', '[3, 4]\n']);
+});
+
+test("log's moment for a copy comes after its counters were raised", async () => {
+  const data = ['--data', scratchFolder()];
+  await zksh(data, ['create /q', 'create -s /q/i-', 'create -s /q/i-', 'delete /q/i-0000000001', 'cp -r /q /copy']);
+  const whole = (await zksh([...data, 'export', '/copy', '-'])).stdout;
+  await zksh(data, ['deleteall /copy']);
+  const [, at] = /\(with 1 node below it; last there --at (\w+)\)\n$/.exec(
+    (await zksh([...data, 'log', '/copy'])).stdout,
+  );
+  expect((await zksh([...data, '--at', at, 'export', '/copy', '-'])).stdout).toBe(whole);
+  expect(whole).toContain('"counter":2');
+});
+
 test('log takes and gives paths as the chroot spells them, and shows nothing outside it', async () => {
   const init = scratchFile(['create /app', 'create /app/c', 'create /c', 'delete /c', 'connect /app'].join('\n'));
   const { stdout } = await zksh(['--data', scratchFolder(), '--init', init, '--json'], ['log /c', 'log -R /', 'log']);

@@ -11,8 +11,12 @@ import { commaList } from '../options.ts';
 
 const BATCH = 5000;
 
-function describe({ zxid, time, session, operation, path, detail, before }: HistoryEntry): string {
-  const notes = [detail, before === undefined ? undefined : `last there --at ${hex(before)}`]
+function describe({ zxid, time, session, operation, path, detail, before, earlier }: HistoryEntry): string {
+  const notes = [
+    detail,
+    before !== undefined && `last there --at ${hex(before)}`,
+    earlier && `without the ${earlier.nodes} that went earlier, --at ${hex(earlier.goneAt)}`,
+  ]
     .filter(Boolean)
     .join('; ');
   const what = [operation, path, notes && `(${notes})`].filter(Boolean).join(' ');
