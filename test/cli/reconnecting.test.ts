@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { scratchFile, scratchFolder, sleep, startZksh, zksh } from '../support/index.mjs';
-import { startProxy } from '../support/proxy.mjs';
+import { framewise, startProxy } from '../support/proxy.mjs';
 import { startServing } from '../support/serve.mjs';
 
 test('a session outlasts a server that is down for a little more than its timeout', async () => {
@@ -44,4 +44,53 @@ test.runIf(process.platform === 'linux')("a name's other addresses are tried whe
   const env = { NODE_OPTIONS: `--require ${resolver}` };
   expect((await zksh(['-server', `zk.test:${served.port}`, 'ls', '/'], '', { env })).stdout).toBe('[zookeeper]\n');
   withoutQuorum.close();
+});
+
+describe('news of a reconnection', () => {
+  const READS = [4, 8, 22];
+
+  /** Runs once on a steady link, and once on one that is cut at the first read. */
+  async function steadyAndCut(args, script) {
+    const served = await startServing(['--memory']);
+    await zksh(served.args, ['create /a one', 'create /a/b two']);
+    let isCut = false;
+    const proxy = await startProxy(served.port, (client, server) => ({
+      up: framewise((frame, { opcode }) => {
+        if (isCut || !READS.includes(opcode)) return server.write(frame);
+        isCut = true;
+        client.destroy();
+      }),
+    }));
+    const runs = [await zksh([...served.args, ...args], script), await zksh([...proxy.args, ...args], script)];
+    proxy.stop();
+    return runs;
+  }
+
+  test.each(['export /a -', 'find /a --quote', 'tree /a'])(
+    'stays out of the output of %s in a script',
+    async (line) => {
+      const [steady, cut] = await steadyAndCut([], [line]);
+      expect(cut).toMatchObject({ stdout: steady.stdout, stderr: expect.stringContaining('Disconnected'), status: 0 });
+    },
+  );
+
+  test.each(['export /a -', 'get /a --raw', 'get /a', 'ls -R /a'])('and of the one-shot %s', async (line) => {
+    const [steady, cut] = await steadyAndCut(line.split(' '));
+    expect(cut).toMatchObject({ stdout: steady.stdout, stderr: expect.stringContaining('Disconnected'), status: 0 });
+  });
+
+  test("is on standard output after a script's zkCli command, as in zkCli", async () => {
+    expect((await steadyAndCut([], ['get /a']))[1].stdout).toMatch(/Disconnected.*SyncConnected.*\none\n$/s);
+  });
+});
+
+test("another client's event stays out of an export on standard output", async () => {
+  const served = await startServing(['--memory']);
+  await zksh(served.args, ['create /a', 'create /b']);
+  const shell = startZksh(served.args);
+  shell.type('addWatch /b\nexport /a -');
+  await shell.sees(/Exported/);
+  await zksh([...served.args, 'set', '/b', 'x']);
+  await shell.sees(/NodeDataChanged/);
+  expect((await shell.end()).stdout).not.toContain('WATCHER');
 });

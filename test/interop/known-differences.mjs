@@ -149,6 +149,11 @@ export const DELIBERATE_DIFFERENCES = [
     zksh: 'shows `***`',
     hides: (text) => text.replace(/^(\d+ - .*(?:auth|digest)[: ]).*$/gm, '$1'),
   },
+  {
+    typed: 'a one-shot that has to reconnect',
+    zkCli: 'prints the events on standard output, among the results',
+    zksh: 'prints them on standard error; `zkCli.sh` does as zkCli',
+  },
   { typed: 'a one-shot, or a script without `quit`', zkCli: 'leaves its session to time out', zksh: 'closes it' },
   { typed: '`help`, `exit`; usage texts; `version`', zkCli: 'unknown commands; its own', zksh: 'work; its own' },
 ];

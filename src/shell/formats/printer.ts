@@ -29,8 +29,8 @@ export interface Printer {
   readonly format?: Format;
   result(result: Result, origin: Origin): void;
   failure(error: Failure, origin: Origin): void;
-  /** `session` is given once a shell has several. */
-  event(event: WatchEvent, session?: string): void;
+  /** `session` is given once a shell has several. In text, an event that `isAside` is kept off standard output. */
+  event(event: WatchEvent, session?: string, isAside?: boolean): void;
   /** `text` has had its passwords masked. */
   echo(prompt: string, text: string, origin: Origin): void;
   /** News that belongs to no line, and is no failure. */

@@ -19,8 +19,13 @@ export function promptOf({ shell, history, promptStyle }: Environment): string {
 export const describeSession = ({ session }: Client): string =>
   `session id = ${hex(session.id)}, negotiated timeout = ${session.timeout}`;
 
-export function printEvent({ shell, printer }: Environment, event: WatchEvent, session: string): void {
-  if (shell.showsEvents) printer.event(event, shell.sessions.areSeveral ? session : undefined);
+export function printEvent(
+  { shell, printer }: Environment,
+  event: WatchEvent,
+  session: string,
+  isAside?: boolean,
+): void {
+  if (shell.showsEvents) printer.event(event, shell.sessions.areSeveral ? session : undefined, isAside);
 }
 
 const TREES = [

@@ -58,10 +58,10 @@ export class TextPrinter implements Printer {
     if (error.hint) this.hint(error.hint);
   }
 
-  event({ state, type, path, zxid }: WatchEvent, session?: string): void {
+  event({ state, type, path, zxid }: WatchEvent, session?: string, isAside = false): void {
     const whose = session ? ` session:${session}` : '';
     this.line(
-      'stdout',
+      isAside ? 'stderr' : 'stdout',
       `\nWATCHER::\n\nWatchedEvent state:${state} type:${eventName(type)} path:${path} zxid: ${zxid}${whose}`,
       'warn',
     );

@@ -15,6 +15,7 @@ import type { Line } from '../syntax/lines.ts';
 import { maskLine } from '../syntax/secrets.ts';
 import type { Word } from '../syntax/words.ts';
 import { asWords, quoteWord, readLine } from '../syntax/words.ts';
+import { isAside } from './asides.ts';
 import { Dispatcher } from './dispatcher.ts';
 import type { Heard, Invocation } from './observer.ts';
 import type { Slot } from './tally.ts';
@@ -62,6 +63,7 @@ export class Runner {
   private readonly recording: Recording | undefined;
   /** Collects events for the observers while a line runs. */
   private heard: Heard[] | undefined;
+  private latest: Invocation | undefined;
 
   constructor(
     environment: Environment,
@@ -158,7 +160,8 @@ export class Runner {
 
   private hear(event: WatchEvent, session: string): void {
     this.heard?.push({ ...event, session });
-    if (!this.tally.isDiscarding || this.dispatcher.ledger.isIdle) printEvent(this.context, event, session);
+    if (!this.tally.isDiscarding || this.dispatcher.ledger.isIdle)
+      printEvent(this.context, event, session, isAside(event, this.latest, this.context));
   }
 
   private begin(words: Word[], text: string, line: Partial<Line>, comments: boolean): Promise<void> | undefined {
@@ -252,6 +255,7 @@ export class Runner {
 
   private dispatch(slot: Slot, invocation: Invocation, advice?: string): Promise<void> | undefined {
     const { shell, commands, printer, observers } = this.context;
+    this.latest = invocation;
     const work = shell.transaction?.admit(invocation.command, invocation.work, commands) ?? invocation.work;
     if (advice) printer.hint(advice);
     if (!shell.sessions.areSeveral && observers.length === 0) return this.dispatcher.dispatch(slot, work);
