@@ -129,6 +129,8 @@ describe('as time passes', () => {
     expect(linesOf((await zksh(['--memory'], script)).stderr).at(-1)).toMatch(
       /^Counting \/q as changed: ZooKeeper records no time/,
     );
+    const { stderr } = await zksh(['--memory'], script.with(-1, 'find /q --idle +30d --delete'));
+    expect(stderr).not.toContain('Counting');
   });
 });
 

@@ -41,6 +41,10 @@ describeWith("Debian's zookeeper and krb5 packages", hasZooKeeper && hasKerberos
   /** It also lets anonymous clients in, so a login that was skipped would show. */
   const server = useZooKeeper(kerberized('zookeeper/localhost'));
   const strict = useZooKeeper(kerberized('zk/localhost', { sessionRequireClientSASLAuth: true }));
+  const digestOnly = useZooKeeper(() => ({
+    config: SASL_PROVIDER,
+    flags: [jaasFlag('Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_bo="x"; };')],
+  }));
 
   /** Alice has run kinit. */
   const variables = (more) => ({
@@ -246,6 +250,11 @@ describeWith("Debian's zookeeper and krb5 packages", hasZooKeeper && hasKerberos
       /write Client in place of client$/,
     ],
     ['a second --auth', () => withTicket({}, '--auth', 'digest:bo:hunter2'), /--auth takes one login/],
+    [
+      'a server that takes only DIGEST-MD5',
+      () => run([...digestOnly.args, '--auth', 'kerberos', 'whoami']),
+      /did not prove that it is zookeeper\/localhost@.*only DIGEST-MD5/,
+    ],
     ['an embedded tree', () => run(['--memory', '--auth', 'kerberos', 'whoami']), /needs a real server/],
     // On the wire this is what a server with zookeeper.fips-mode does: it refuses the first, empty token.
     ...[server, strict].map((target) => [

@@ -110,6 +110,13 @@ onBothTrees('undo', ({ backend, isEmbedded }) => {
     expect(await now()).toEqual(first);
   });
 
+  test('--skip-existing says so when it leaves everything', async () => {
+    await given('create /v old');
+    await shell.type('set /v new');
+    await other.send(ops.setData, node('/v'));
+    expect(await shell.type('undo --skip-existing')).toMatch(/Took back nothing of set \/v new: 1 skipped$/);
+  });
+
   test('--skip-existing takes back the rest, and a change to another part of a node is no conflict', async () => {
     await given('create /a', 'create /a/b', 'create /a/c', 'create /v old');
     await shell.type('set /v new', 'cp -r /a /copy');

@@ -172,12 +172,13 @@ export const find = command({
       const { Search } = await import('../../transfer/search.ts');
       const search = new Search(tests, { client, isRecursive: R === true, isForDeleting: deletes === true });
       await search.run(readable);
-      if (search.undated.length > 0) {
+      const undated = search.undated.filter((each) => !deletes || each !== readable.root);
+      if (undated.length > 0) {
         const why =
           'ZooKeeper records no time for the deletion of a child, and nothing here shows that it was long ago';
         yield {
-          text: [notice(`Counting ${andOthers(search.undated)} as changed: ${why}`)],
-          json: { undated: search.undated },
+          text: [notice(`Counting ${andOthers(undated)} as changed: ${why}`)],
+          json: { undated },
         };
       }
       if (deletes) {

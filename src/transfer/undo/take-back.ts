@@ -72,9 +72,10 @@ function summary(label: string, parts: readonly Part[], skips: boolean): Result 
     ({ tree, verdicts: own }) => !tree.backend.embedded && own.some(({ action }) => action === 'create'),
   );
   const caveat = `ZooKeeper cannot give back zxids, times and versions${hidesTypes ? ', nor tell which nodes were containers or had a TTL' : ''}.`;
+  const isAllSkipped = counts.skipped > 0 && counts.recreated + counts.reverted + counts.deleted === 0;
   return {
     text: [
-      notice(`Took back ${label}: ${tally(counts) || 'no node needed a change'}`),
+      notice(`Took back ${isAllSkipped ? 'nothing of ' : ''}${label}: ${tally(counts) || 'no node needed a change'}`),
       ...(counts.recreated + counts.reverted > 0 ? [aside(caveat)] : []),
     ],
     json: { undone: label, ...counts, lost: count(({ loss }) => loss) },

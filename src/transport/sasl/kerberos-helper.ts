@@ -47,11 +47,20 @@ export async function runKerberosHelper(): Promise<void> {
       return Buffer.from((await request()).challenge, 'base64');
     };
     const proof = await exchange(ticket);
-    const offer = context.unwrap(await exchange(context.step(proof)));
+    const offer = context.unwrap(await exchange(acknowledge(context, proof, service)));
     if (!(offer[0] & NO_SECURITY_LAYER)) throw new Error('the server wants every frame signed or sealed');
     await exchange(context.wrap(Buffer.of(NO_SECURITY_LAYER, 0, 0, 0)));
   } catch (error) {
     report({ fault: causeOf(error), mayPass: hasCode(error, KRB5.kdcUnreachable) });
+  }
+}
+
+function acknowledge(context: SecurityContext, proof: Buffer, service: string): Buffer {
+  try {
+    return context.step(proof);
+  } catch {
+    // For another mechanism's challenge, the library's own message is "Success".
+    throw new Error(`the server did not prove that it is ${service}; it may take only DIGEST-MD5 logins`);
   }
 }
 
