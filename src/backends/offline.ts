@@ -1,5 +1,6 @@
 import { cannotRead, Failure } from '../base/failure.ts';
 import { SUPER_CREDENTIAL } from '../client/login.ts';
+import { Code } from '../protocol/errors.ts';
 import type { HistoryEntry } from '../protocol/history.ts';
 import { hex } from '../protocol/stat.ts';
 import { Server } from '../server/server.ts';
@@ -20,7 +21,7 @@ const NEVER_WRITTEN = 'this tree is read offline, and never written';
 /** With nothing recorded, nothing is applied: no session expires and no node is reaped. */
 const FROZEN: Journal = {
   append() {
-    throw new JournalFullError(NEVER_WRITTEN);
+    throw new JournalFullError(NEVER_WRITTEN, Code.NotReadOnly);
   },
   sync: () => true,
 };

@@ -160,7 +160,7 @@ export class BatchWriter {
     if (isAlone && calls[0].op !== ops.check) return this.sendAlone(writes[0]);
     try {
       const failed = failedStep(calls, (await this.client.send(ops.multi, { calls })).replies);
-      if (failed) return { error: failed.error, write: writes[failed.index] };
+      if (failed) return { error: this.client.namingTree(failed.error), write: writes[failed.index] };
     } catch (error) {
       return { error };
     }

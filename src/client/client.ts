@@ -11,6 +11,8 @@ import type { WatchEvent, Watcher } from './watches.ts';
 
 export interface ClientOptions {
   chroot: string;
+  /** The tree's name, for refusals that could be taken for another tree's. */
+  tree?: string;
   /** Why every write is refused, if it is. */
   readOnly?(): string | undefined;
   /** Stands in for `Session.submit`, so that a write can be held back until what it replaces has been saved. */
@@ -85,9 +87,17 @@ export class Client {
     if (isRooted && this.chrootIsMissing === undefined) this.lookForChroot();
     const sent = isRooted ? this.rooted(request) : request;
     if (this.quotas && sent.op.writes) noteNewQuotas(this.quotas, sent);
-    const hear = isRooted ? this.unrooted(request, done as Done) : (done as Done);
+    const tell: Done = this.options.tree
+      ? (error, reply) => done(error && this.namingTree(error), reply as Reply)
+      : (done as Done);
+    const hear = isRooted ? this.unrooted(request, tell) : tell;
     if (this.options.route) this.options.route(sent, hear, watcher);
     else this.session.submit(sent, hear, watcher);
+  }
+
+  namingTree<Kind extends Failure>(error: Kind): Kind {
+    const { tree } = this.options;
+    return tree && error instanceof ZkError ? error.noting(`on ${tree}`) : error;
   }
 
   run<Reply>(request: Call<Reply>, watcher?: Watcher): Promise<Reply> {

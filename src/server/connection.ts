@@ -12,6 +12,7 @@ import { call, MAX_REQUEST, type Op, opByCode, ops, Xid } from '../protocol/ops.
 import { SUPER_USER } from '../protocol/permits.ts';
 import { inFull } from '../protocol/subnet.ts';
 import { eventBody, SYNC_CONNECTED } from '../protocol/watches.ts';
+import { JournalFullError } from '../tree/journal.ts';
 import { type Caller, withIdentity } from '../tree/permissions.ts';
 import { dismissals } from './dismissals.ts';
 import { answerWord } from './four-letter-words.ts';
@@ -292,7 +293,7 @@ export class Connection implements Caller {
   private refuse(op: Op, xid: number, error: unknown): void {
     if (error instanceof MalformedError && isLogin(op)) throw error;
     const unexpected = error instanceof MalformedError ? Code.MarshallingError : Code.SystemError;
-    const code = error instanceof ZkError ? error.code : unexpected;
+    const code = error instanceof ZkError || error instanceof JournalFullError ? error.code : unexpected;
     const mark = this.beginAnswer(op, xid, code);
     // Clients ignore an error's body, so it can carry a cause such as a full disk to the tree's own shells.
     if (code === Code.SystemError && this.peer.local) this.outbox.string(causeOf(error));

@@ -100,11 +100,11 @@ export class Sessions {
   }
 
   /** A session for one command's own use, whose watches and requests stay apart from the user's. Close it when done. */
-  async openUnnamed(backend: Backend): Promise<Client> {
+  async openUnnamed(backend: Backend, tree?: string): Promise<Client> {
     const { current } = this;
     const credentials = backend === current.backend ? current.client.session.credentials : backend.session.credentials;
     const session = new Session({ ...backend.session, credentials });
-    const client = this.clientOf(session, backend, () => {});
+    const client = this.clientOf(session, backend, () => {}, tree);
     this.unnamed = [...this.unnamed.filter((each) => each.isAlive), session];
     await client.open();
     return client;
@@ -158,9 +158,10 @@ export class Sessions {
   }
 
   /** Every client of a shell is made here, so none can miss the rules for writes. */
-  private clientOf(session: Session, backend: Backend, watcher: Watcher): Client {
+  private clientOf(session: Session, backend: Backend, watcher: Watcher, tree?: string): Client {
     return new Client(session, {
       chroot: backend.chroot,
+      tree,
       readOnly: () => backend.readOnly ?? this.readOnly,
       route: (request, done, hear) =>
         this.recording

@@ -75,10 +75,10 @@ async function refuseUnknownTypes({ client, types }: Plan): Promise<void> {
 }
 
 /** The user has never heard of the child that raises a counter. */
-function namingCounter(error: Failure): Failure {
+function namingCounter({ client }: Place, error: Failure): Failure {
   if (!(error instanceof ZkError) || nameOf(error.path ?? '') !== COUNTING_CHILD) return error;
   const remark = 'raising its sequence counter takes a child; --without counters leaves it';
-  return new ZkError(error.code, parentOf(error.path as string)).noting(remark);
+  return client.namingTree(new ZkError(error.code, parentOf(error.path as string))).noting(remark);
 }
 
 /** A slip in the path, or a checkout that failed, must not wipe a tree. */
@@ -116,7 +116,7 @@ export async function* copyTree(
       verb: phrase('Prune'),
       isAtomic: source.isFolder,
       stopped: (error, written, total) =>
-        unfinished(namingCounter(error), `${written} of ${counted(total, 'write')} are done`),
+        unfinished(namingCounter(target, error), `${written} of ${counted(total, 'write')} are done`),
       *report({ changed, wasAtomic }) {
         if (changed.length === 0) yield summary(comparison, options.namesTree ? target.backend.description : undefined);
         if (source.isFolder && changed.length === 0 && plan.writes.length + plan.deletions.length > 1) {

@@ -38,7 +38,7 @@ export class Places {
     const [, address, path = '/'] = /^zk:\/\/([^/]*)(\/.*)?$/s.exec(spelled) as (string | undefined)[];
     checkPath(path);
     const backend = await backendAt(context, address as string);
-    const client = await context.shell.sessions.openUnnamed(backend);
+    const client = await context.shell.sessions.openUnnamed(backend, backend.description);
     this.opened.push(client);
     return { backend, client, path };
   }

@@ -1,4 +1,5 @@
 import { Failure } from '../base/failure.ts';
+import { Code } from '../protocol/errors.ts';
 import type { Txn } from './txn.ts';
 
 /** Where transactions are made durable. */
@@ -12,7 +13,11 @@ export interface Journal {
 }
 
 export class JournalFullError extends Failure {
-  constructor(message: string) {
+  /** `code` is what a client is told. */
+  constructor(
+    message: string,
+    readonly code: number = Code.SystemError,
+  ) {
     super('JournalFull', message);
   }
 }

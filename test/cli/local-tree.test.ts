@@ -17,6 +17,7 @@ import {
   zksh,
 } from '../support/index.mjs';
 import { newUser } from '../support/local-user.mjs';
+import { startServing } from '../support/serve.mjs';
 import { describeTerminal, openPrompt, openTerminal, zkshCommand } from '../support/terminal.mjs';
 
 describe.concurrent('the local tree', () => {
@@ -204,6 +205,14 @@ describe.concurrent('the local tree', () => {
     await until(() => Date.now() > created + 1000, 'the TTL to pass');
     expect((await zksh(['--open', user.folder, 'get', '/t'])).stdout).toBe('secret\n');
     expect((await user.run(['get', '/t'])).stderr).toMatch(/does not exist/);
+  });
+
+  test('serve --open answers reads, and refuses a write as a read-only server does', async () => {
+    const user = newUser();
+    await user.run(['create', '/a', 'kept']);
+    const served = await startServing(['--open', user.folder]);
+    const { stdout, stderr } = await zksh([...served.args, '--format', 'modern'], ['set /a lost', 'get /a']);
+    expect([stdout, stderr]).toEqual([expect.stringMatching(/^kept$/m), 'Not a read-only call: /a\n']);
   });
 
   test("reset keeps our folder usable, and leaves someone else's alone", async () => {

@@ -370,6 +370,18 @@ describeReal('between servers', () => {
     ]);
   });
 
+  test('a refusal by the other server names it', async () => {
+    const served = await startServing();
+    const [there, note] = [`zk://${served.address}`, ` (on ZooKeeper at ${served.address})`];
+    await zksh(real.args, ['create -p /sides/a', 'create /sides/b']);
+    await zksh(served.args, ['create /theirs', 'create /shut "" world:anyone:r']);
+    const firstError = async (...line) => linesOf((await zksh([...real.args, ...line])).stderr)[0];
+    expect(await firstError('diff', '/sides', `${there}/sides`)).toBe(`Node does not exist: /sides${note}`);
+    expect(await firstError('diff', '/theirs', `${there}/theirs`)).toBe('Node does not exist: /theirs');
+    expect(await firstError('cp', '-r', `${there}/sides`, '/copy')).toBe(`Node does not exist: /sides${note}`);
+    expect(await firstError('cp', '-r', '/sides', `${there}/shut/x`)).toContain(`permission : /shut/x${note}`);
+  });
+
   test('the same server under another name is still the same tree', async () => {
     await zksh(real.args, ['create /same kept']);
     const { stderr } = await zksh([...real.args, 'mv', '/same', `zk://localhost:${real.port}/same`]);
