@@ -233,6 +233,7 @@ export class ShellRun {
     const { shell, printer } = environment;
     const { openPrompt } = await import('../terminal/terminal-prompt.ts');
     const prompt = await openPrompt(environment, program, historyFile());
+    signals.isAtPrompt = true;
     if (!this.options.zkcli) signals.needReader();
     if (!shell.client.session.isAlive) printer.hint('The next command tries again.');
     else if (this.options.zkcli) shell.client.session.announce();

@@ -15,6 +15,8 @@ export const untilSignalled = (): Promise<unknown> =>
 export class Signals {
   /** Set once the run has to end. */
   status: number | undefined;
+  /** There Ctrl-C is a key. As a signal it was meant for a program that had the terminal, and can arrive after its end. */
+  isAtPrompt = false;
   private readonly ending = new AbortController();
   private readonly leaving = new AbortController();
   /** Aborts, with the Failure to report, when the run has to end. */
@@ -25,8 +27,7 @@ export class Signals {
   listen(output: Output): void {
     for (const [signal, status] of Object.entries(SIGNALS)) {
       process.on(signal, () => {
-        // At the prompt, Ctrl-C is a signal only while another program has the terminal, and is meant for that.
-        if (signal === 'SIGINT' && output.isHeld) return;
+        if (signal === 'SIGINT' && this.isAtPrompt) return;
         if (this.status) process.exit(status);
         output.hurry();
         this.end(status, new InterruptedError());

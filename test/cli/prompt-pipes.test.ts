@@ -107,6 +107,12 @@ describeTerminal('a pipe at the prompt', () => {
     expect(await answerTo(terminal, 'sync /')).toBe('Sync is OK');
   });
 
+  test("a program's Ctrl-C that reaches zksh late does not end it", async () => {
+    const terminal = await openPrompt(['--memory']);
+    process.kill(Number(await answerTo(terminal, 'ls / | echo $PPID')), 'SIGINT');
+    expect(await answerTo(terminal, 'sync /')).toBe('Sync is OK');
+  });
+
   test('watch streams into a program or a file', async () => {
     const served = await startServing(['--memory']);
     const terminal = await openPrompt([...served.args, '--prompt', 'short']);
