@@ -260,7 +260,7 @@ export const tutor = {
     '会话 {name} 没有注册监听，所以不会得知这次变化。',
   'Your `{command}` caused no event: no watch was waiting for that kind of change.':
     '你的 `{command}` 没有触发事件：没有监听在等待这种变化。',
-  '{path} does not exist.': '{path} 不存在。',
+  '{path} should exist.': '{path} 应该存在。',
   'Nodes named {path}: {count} now, {wanted} wanted': '名为 {path} 的节点：需要 {wanted} 个，现有 {count} 个',
   'use the password of the task': '使用任务给出的密码',
   'A wrong password is no error, only another identity.': '密码写错不会报错，只是成了另一个身份。',

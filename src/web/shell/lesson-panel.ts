@@ -44,11 +44,14 @@ export class LessonPanel {
     else fill(this.body, element('p', 'finished', say('You have finished "{title}".', { title })));
     fill(this.actions, ...(step ? this.actionsOf(step) : [next && this.button('primary', `${next.title} →`, 'next')]));
     // Within a step, what is new stands at the end.
-    this.body.scrollTop = this.shownStep === `${id} ${done}` ? this.body.scrollHeight : 0;
+    const isSameStep = this.shownStep === `${id} ${done}`;
+    this.body.scrollTop = isSameStep ? this.body.scrollHeight : 0;
+    // On a small screen, the intro alone fills the panel.
+    if (!isSameStep) this.body.querySelector('.task')?.scrollIntoView({ block: 'nearest' });
     this.shownStep = `${id} ${done}`;
   }
 
-  private contentOf({ kind, text, question, checklist, lost, hint }: StepState): Content[] {
+  private contentOf({ kind, text, question, checklist, hidesChecklist, lost, hint }: StepState): Content[] {
     const isAsking = question !== undefined && question.chosen === undefined;
     const choices = question?.choices.map((choice, i) =>
       fill(
@@ -62,7 +65,7 @@ export class LessonPanel {
       paragraph('task', text),
       isAsking && element('p', '', lead, ...spans(question.text)),
       isAsking && element('div', 'choices', ...(choices ?? [])),
-      !isAsking && element('ul', 'checklist', ...checklist.map((item) => this.row(item))),
+      !hidesChecklist && element('ul', 'checklist', ...checklist.map((item) => this.row(item))),
       paragraph('lost', lost),
       paragraph('hint', hint),
     ];

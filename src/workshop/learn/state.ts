@@ -28,6 +28,8 @@ export interface StepState {
   /** Once the student has asked for it. */
   hint?: Prose;
   checklist: readonly Item[];
+  /** The checklist could give a guess away, so it waits for the guess or for a miss. */
+  hidesChecklist: boolean;
   /** Why the goal can no longer be reached. */
   lost?: Prose;
   /** Milliseconds since 1970. */

@@ -27,6 +27,7 @@ interface Current extends Pick<StepState, 'startedAt' | 'misses' | 'lastMiss'> {
   exercise?: Exercise;
   chosen?: number;
   isHinted?: boolean;
+  hasMissed?: boolean;
 }
 
 /** Takes a student through lessons: sets each step, says why an attempt misses, and moves on when it is done. */
@@ -81,6 +82,7 @@ export class Tutor {
       if (verdict === 'reached') return this.pass('reached');
       const { items, lost } = current.exercise.checklist;
       if (verdict === 'missed') {
+        current.hasMissed = true;
         const item = items.find(({ isMet, isWrong }) => !isMet && isWrong) ?? items.find(({ isMet }) => !isMet);
         // A line that failed has been counted already.
         if (!outcome.error) current.misses++;
@@ -95,8 +97,8 @@ export class Tutor {
   }
 
   task(): Utterance[] {
-    const isAsking = this.current?.step.question && this.current.chosen === undefined;
-    return [{ kind: 'step', state: this.state }, ...(isAsking ? [] : this.checklist(false))];
+    const { state } = this;
+    return [{ kind: 'step', state }, ...(state.step?.hidesChecklist ? [] : this.checklist(false))];
   }
 
   hint(): Utterance[] {
@@ -244,7 +246,7 @@ export class Tutor {
 
   private stepState(): StepState | undefined {
     if (!this.current) return undefined;
-    const { step, exercise, chosen, isHinted, startedAt, misses, lastMiss } = this.current;
+    const { step, exercise, chosen, isHinted, hasMissed, startedAt, misses, lastMiss } = this.current;
     const { text, question, goal, hint } = step;
     return {
       number: this.index + 1,
@@ -253,6 +255,7 @@ export class Tutor {
       question: question && { text: question.text, choices: question.choices, chosen },
       hint: isHinted && hint.length > 0 ? hint : undefined,
       checklist: exercise?.checklist.items ?? [],
+      hidesChecklist: question !== undefined && chosen === undefined && !hasMissed,
       lost: exercise?.checklist.lost,
       startedAt,
       misses,

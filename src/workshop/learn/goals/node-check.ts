@@ -60,7 +60,7 @@ async function oneNode(check: Check, candidates: Candidate[], inquiry: Inquiry):
   if (!found) {
     const text = place
       ? say('Place {place} in the line {path} is still empty.', { path, place })
-      : say('{path} does not exist.', { path });
+      : say('{path} should exist.', { path });
     return [{ isMet: false, text, ...(await whyAbsent(check, inquiry)) }, ...rest];
   }
   if (!place) return [{ isMet: true, text: say('{path} exists.', { path }) }, ...rest];
