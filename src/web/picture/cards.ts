@@ -15,6 +15,7 @@ export interface SessionAction {
 
 const FULL = { width: 244, height: 78 };
 const COMPACT = { width: 124, height: 24 };
+const COMPACT_WITH_ACTION = { ...COMPACT, width: 152 };
 
 /** Clients ping at least every third of their timeout, so one that is quiet for half of it is in trouble. */
 const QUIET = 0.5;
@@ -110,12 +111,6 @@ class Card {
   }
 }
 
-/** How many cards there are, and the size of one. */
-export const measureCards = ({ list, unlisted }: SessionsView, isCompact: boolean): Size & { count: number } => ({
-  ...(isCompact ? COMPACT : FULL),
-  count: list.length + Number(unlisted > 0),
-});
-
 /** The sessions beside the tree: a card for each of a few, and a chip for each of many. */
 export class Cards {
   readonly element: HTMLElement;
@@ -130,8 +125,15 @@ export class Cards {
     this.element = withAttributes(element('ul', 'cards'), { 'aria-label': say('Sessions') });
   }
 
-  draw({ list, unlisted }: SessionsView, isCompact: boolean): void {
-    const size = isCompact ? COMPACT : FULL;
+  /** How many cards there are, and the size of one. */
+  measure({ list, unlisted }: SessionsView, isCompact: boolean): Size & { count: number } {
+    const chip = this.action ? COMPACT_WITH_ACTION : COMPACT;
+    return { ...(isCompact ? chip : FULL), count: list.length + Number(unlisted > 0) };
+  }
+
+  draw(sessions: SessionsView, isCompact: boolean): void {
+    const { list, unlisted } = sessions;
+    const size = this.measure(sessions, isCompact);
     const old = this.cards;
     // A session that has never connected has no id of its own.
     const keyOf = ({ id, name, state }: SessionView): string => (id === '0x0' ? `${name} ${state}` : id);

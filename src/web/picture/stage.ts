@@ -2,7 +2,7 @@ import type { Say } from '../../language/language.ts';
 import type { EventView, SessionsView, TreeView } from '../../workshop/view/messages.ts';
 import { animate, element, fill, svg } from '../dom.ts';
 import { Arrows } from './arrows.ts';
-import { Cards, measureCards, type SessionAction } from './cards.ts';
+import { Cards, type SessionAction } from './cards.ts';
 import { type Density, densityOf, leaner } from './density.ts';
 import { type Box, type Layout, layOut, type Size } from './layout.ts';
 import { Nodes } from './nodes.ts';
@@ -103,7 +103,7 @@ export class Stage {
   ): { layout: Layout; density: Density } {
     const { hasChips, needsClearWay } = density;
     const gutter = density.gutter + this.arrows.drawLabels(this.scene, density);
-    const cards = { ...measureCards(sessions, hasChips), gutter, needsClearWay };
+    const cards = { ...this.cards.measure(sessions, hasChips), gutter, needsClearWay };
     const layout = layOut(tree, cards, screen, this.layout?.name);
     const next = layout.fits ? undefined : leaner(density);
     return next ? this.arrange(tree, sessions, next, screen) : { layout, density };
