@@ -30,7 +30,7 @@ export function parseYaml<T>(text: string, file: string, shape: GenericSchema<un
   const refuse = (offset: number | undefined, problem: string): never => {
     throw new Failure('File', `${file}, line ${lineCounter.linePos(offset ?? 0).line}: ${problem}`);
   };
-  const needsQuotes = 'a value with ": " or a leading sign needs quotes';
+  const needsQuotes = 'a value with ": ", or a leading sign such as ` or *, needs quotes';
   for (const { pos, code } of [...document.errors, ...document.warnings])
     refuse(pos[0], `this is not valid YAML (${code.toLowerCase().replaceAll('_', ' ')}); ${needsQuotes}`);
   visit(document, {

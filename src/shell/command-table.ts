@@ -8,6 +8,10 @@ export const PROGRAM_OPTION_HINT = phrase(
   '--at and -server are options of the program. Give them in your own shell, as in: zksh --at 0x7 ls /',
 );
 
+const ALREADY_IN_HINT = phrase(
+  'You are in zksh already, so leave that word out. --at and -server are options of the program, for your own shell.',
+);
+
 export class CommandTable {
   readonly all: readonly Command[];
   private readonly byName = new Map<string, Command>();
@@ -67,7 +71,7 @@ export class CommandTable {
     const shown = name.slice(0, head.length) + (head.length < name.length ? '…' : '');
     const slip = describeLookAlike(shown, /^[ -~]*$/.test(head) ? undefined : ' ');
     if (slip) advice = `${slip}.`;
-    const hint = /^(zksh$|--?[a-z])/.test(name) ? PROGRAM_OPTION_HINT : undefined;
+    const hint = name === 'zksh' ? ALREADY_IN_HINT : /^--?[a-z]/.test(name) ? PROGRAM_OPTION_HINT : undefined;
     throw new Failure('UnknownCommand', `Command not found: ${shown}. ${advice}`, hint);
   }
 }

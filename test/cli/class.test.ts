@@ -237,6 +237,15 @@ describe('--save', () => {
     expect([page.includes('Mine'), page.includes('<b>Mine')]).toEqual([true, false]);
   });
 
+  test("sets the students' language only in a run that names one", async () => {
+    const [env, file] = [{ ZKSH_HOME: scratchFolder() }, scratchFile('')];
+    const languageAfter = async (...args) => {
+      await zksh(['class', '--save', file, ...args], undefined, { env });
+      return /"language":"(\w+)","hasClass"/.exec(readFileSync(file, 'utf8'))?.[1];
+    };
+    expect([await languageAfter('--lang', 'zh'), await languageAfter()]).toEqual(['zh', undefined]);
+  });
+
   test('lets a web server read the file, as it may any new one', async () =>
     expect(statSync(new URL(await savePage())).mode).toBe(statSync(scratchFile('')).mode));
 

@@ -65,6 +65,7 @@ test("log's --at, typed as a line or in one, is pointed to the program", async (
   const lines = ['--at 0x5', 'zksh --at 0x5 ls /', 'ls / --at 0x5', 'get --at=0x5 /'];
   const errors = jsonLines((await zksh(['--memory', '--json'], lines)).stdout);
   expect(errors.map(({ hint }) => hint)).toEqual(lines.map(() => expect.stringContaining('options of the program')));
+  expect(errors[1].hint).toMatch(/^You are in zksh already/);
 });
 
 /** Reads steps such as `1 delete /t/a` (by session 1) and `wait 90` (seconds). `HERE` marks the expected moment. */

@@ -114,9 +114,12 @@ describeWith('Chromium', CHROMIUM, 'a class', () => {
     await page.locator('.student[data-state=offline]').waitFor();
     await board.locator('.alarm').waitFor();
     await enter('create -e /flag');
+    await students[2].sees(/Expired.*\nCannot connect to the class.*\nzk>$/s);
     service = await startClass([scratchFile(OWN, 'flags.yaml'), '--port', String(service.port)]);
     await board.goto(service.board);
     await column('step').toContain('2 / 2');
+    await students[2].sees(/\nCannot connect to the class.*New session/s);
+    await column('error bdi').toEqual(['', '']);
     expect(errors).toEqual([]);
   });
 });

@@ -88,6 +88,30 @@ describeWith('Chromium', CHROMIUM, 'the saved page', () => {
     await shows(panel, next);
   });
 
+  test('stays where the student has gone since its URL named a place', async () => {
+    const { enter, page, sees } = await open('?at=playground&format=modern');
+    await enter('learn lock');
+    await page.reload();
+    await sees(/learn lock/);
+    expect(page.url()).toBe(`${url}?format=modern`);
+  });
+
+  test('says why an attempt misses when the guess was left out', async () => {
+    const { enter, panel } = await open('?at=tree');
+    for (const line of ['ls /', 'create /zoo open', 'next']) await enter(line);
+    await shows(panel, 'Guess first');
+    expect(await panel.locator('.checklist').count()).toBe(0);
+    await enter('create -p /zoo/cats/lion x');
+    await shows(panel.locator('.checklist'), /parent is missing/);
+    expect((await enter('task')).join('')).toMatch(/^The goal:/);
+  });
+
+  test("shows a lesson's first task on a phone", async () => {
+    const { panel } = await open('?at=sessions', { locale: 'zh-CN', viewport: { width: 390, height: 800 } });
+    const [body, task] = await Promise.all(['.body', '.task'].map((each) => panel.locator(each).boundingBox()));
+    expect([task.y > body.y - 1, task.y + task.height < body.y + body.height + 1]).toEqual([true, true]);
+  });
+
   test('completes, recalls, edits, pastes and takes Chinese input', async () => {
     const { page, sees, enter } = await open('?at=playground');
     const { keyboard } = page;

@@ -60,7 +60,8 @@ async function serveClass(
 
 /** `zksh class`. */
 export async function runClass(options: Options, program: Program): Promise<number> {
-  const language = program.language.code === 'en' && options.lang !== 'en' ? undefined : program.language.code;
+  // The teacher's own language, remembered or from the locale, says nothing about the students'.
+  const language = options.lang === 'auto' ? undefined : options.lang;
   const settings = { lessons: await classLessons(options.words), language, hasClass: options.save === undefined };
   if (options.save === undefined) return serveClass(options, program, settings);
   await writeOutput(options.save, [pageWith('shell', settings)], { mode: 0o666 });

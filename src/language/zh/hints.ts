@@ -18,6 +18,8 @@ export const hints = {
   'In quotes, it is a plain name and no pattern.': '加上引号后，它就是普通的名字，而不是通配模式。',
   'To take this run back: undo {file}': '要撤销这次运行：undo {file}',
   'undo --forget passes over this line, to the one before.': 'undo --forget 会跳过这一行，转到前一行。',
+  'You are in zksh already, so leave that word out. --at and -server are options of the program, for your own shell.':
+    '你已经在 zksh 里了，不用再输入这个词。--at 和 -server 是程序的选项，要在系统的 shell 中给出。',
   '--at and -server are options of the program. Give them in your own shell, as in: zksh --at 0x7 ls /':
     '--at 和 -server 是程序本身的选项。请在系统的 shell 中使用，例如：zksh --at 0x7 ls /',
   'The script stops here.': '脚本到此停止。',

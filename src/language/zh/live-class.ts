@@ -49,7 +49,7 @@ export const liveClass = {
     '全班共用这一棵树。每人最多 {nodes} 个节点，每个节点最多 {bytes} 字节。',
   'Take a ticket': '取一个号',
   'Queue for the lock': '排队等锁',
-  'See the line, and watch it': '查看队列并注册监听',
+  'See the line; then stat -w the node before yours': '查看队列，再用 stat -w 监听排在你前面的节点',
   'Go back to your own tree': '回到自己的树',
   'Guess first': '先猜一猜',
   Next: '继续',
@@ -69,7 +69,7 @@ export const liveClass = {
     '本页面是保存的副本，没有课堂可连。请打开老师提供的网址',
   'A browser page cannot reach other servers. Install zksh for that':
     '浏览器页面无法连接其他服务器。如有需要请安装 zksh',
-  'Type help for the commands. Tab completes; Shift-Tab leaves.': '输入 help 查看命令。Tab 补全；Shift-Tab 离开终端。',
+  'Type help. Tab completes; Shift-Tab leaves.': '输入 help 查看命令。Tab 补全；Shift-Tab 离开终端。',
   "the class's shared tree": '全班的共享树',
   'Saved {file}': '已保存 {file}',
   'the playground': '自由练习区',

@@ -69,6 +69,11 @@ export class Prompt implements Terminal {
     else this.patience ??= setTimeout(() => this.keyboard.receive(KEY.ctrlC), PATIENCE_MS);
   }
 
+  /** For news that the server is back: replaces a lost session now, and not at the next command. */
+  reconnect(): void {
+    if (this.isDown) void this.reopen();
+  }
+
   /** Where lines go now. */
   get environment(): PromptEnvironment {
     return this.away?.environment ?? this.home;
@@ -118,7 +123,7 @@ export class Prompt implements Terminal {
       event: (event, session) => printEvent(environment, event, session),
       lost: (error) => {
         environment.printer.failure(error, {});
-        if (error.kind === 'SessionExpired' && this.isDown) void this.reopen();
+        if (error.kind === 'SessionExpired') this.reconnect();
       },
     });
   }

@@ -28,11 +28,14 @@ export class Attendance {
     private readonly language: Language,
     private readonly lessons: readonly LessonOutline[],
     private readonly progress: Progress,
-    summoned: (lesson: string) => void,
+    { summoned, treeIsBack }: { summoned(lesson: string): void; treeIsBack(): void },
   ) {
     const stateChanged = (state: LinkState): void => {
       this.state = state;
       this.show();
+      if (state !== 'online' || !this.isOnSharedTree) return;
+      this.noteError('');
+      treeIsBack();
     };
     this.link = new ClassLink(() => this.report(), { stateChanged, summoned });
     this.show();

@@ -24,7 +24,7 @@ export const classIdeas = (say: Say): Ideas => [
   [
     ['create -p -s /tickets/t-', say('Take a ticket')],
     ['create -p -e -s /lock/l-', say('Queue for the lock')],
-    ['ls -w /lock', say('See the line, and watch it')],
+    ['ls /lock', say('See the line; then stat -w the node before yours')],
     ['connect playground', say('Go back to your own tree')],
   ],
 ];

@@ -58,7 +58,8 @@ class Page {
     paint: Paint,
   ) {
     const summoned = (id: string): void => this.goTo(lessons.find((each) => each.id === id)?.name ?? CLASS);
-    this.attendance = hasClass ? new Attendance(language, lessons, this.progress, summoned) : undefined;
+    const treeIsBack = (): void => this.terminal.prompt?.reconnect();
+    this.attendance = hasClass ? new Attendance(language, lessons, this.progress, { summoned, treeIsBack }) : undefined;
     this.panel = new LessonPanel(language.say, (line) => this.enter([line]));
     this.pane = new PicturePane(language);
     this.terminal = new PageTerminal(this.layOut(), paint);
@@ -85,12 +86,17 @@ class Page {
       classTree: this.attendance?.link.backend,
       onLesson: (state) => this.showLesson(state),
     });
-    const greeting = language.say('Type help for the commands. Tab completes; Shift-Tab leaves.');
+    const greeting = language.say('Type help. Tab completes; Shift-Tab leaves.');
     printer.result({ text: [{ line: greeting, tone: 'dim' }] });
   }
 
   async start(): Promise<void> {
     const place = query.get('at') ?? recall('place') ?? '';
+    // A reload must find the student where they have gone since.
+    if (query.has('at')) {
+      query.delete('at');
+      history.replaceState(null, '', Object.assign(new URL(location.href), { search: String(query) }));
+    }
     const isKnown = isLesson(place) || place === PLAYGROUND || (place === CLASS && hasClass);
     this.shell.enter(isKnown ? this.wayTo(place) : ['learn']);
     void this.shell.run();
