@@ -165,13 +165,13 @@ export class Plan {
 
   /** Children first. */
   *deletionUnits(): Generator<Unit> {
-    let unit: Write[] = [];
+    const joined: Write[] = [];
     for (let i = this.deletions.length - 1; i >= 0; i--) {
       const { path, seen, version = seen?.version ?? ANY_VERSION, isJoined } = this.deletions[i];
-      unit.push({ call: call(ops.delete, { path, version }), seen });
-      if (isJoined) continue;
-      yield unit;
-      unit = [];
+      const write = { call: call(ops.delete, { path, version }), seen };
+      if (isJoined) joined.push(write);
+      // A list that is pushed to reserves room for many, which doubles the memory of a large deletion.
+      else yield joined.length > 0 ? [...joined.splice(0), write] : [write];
     }
   }
 
