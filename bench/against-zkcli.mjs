@@ -93,6 +93,7 @@ export async function core(server) {
     words: ['deleteall', '/t'],
     bare: ['deleteall', '/t'],
     before,
+    rounds: 7,
     goal: '20x',
   });
   await prepare(server.args, ['deleteall /s']);
@@ -149,6 +150,7 @@ export async function shapes(server) {
       title: '10,000 lines, sets and gets in turn',
       script: numbered(LINES, mixed),
       bare: ['mixed', '/wide', LINES],
+      rounds: 15,
       goal: '7x',
     },
     { title: '5,000 gets, Unicode', script: numbered(5000, (i) => `get /节点é/n${i}`), bare: ['get', '/节点é', 5000] },
