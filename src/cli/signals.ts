@@ -15,7 +15,7 @@ export const untilSignalled = (): Promise<unknown> =>
 export class Signals {
   /** Set once the run has to end. */
   status: number | undefined;
-  /** There Ctrl-C is a key. As a signal it was meant for a program that had the terminal, and can arrive after its end. */
+  /** The prompt reads Ctrl-C as a key. A SIGINT there is for a program that had the terminal, and may outlast it. */
   isAtPrompt = false;
   private readonly ending = new AbortController();
   private readonly leaving = new AbortController();

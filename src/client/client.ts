@@ -87,9 +87,7 @@ export class Client {
     if (isRooted && this.chrootIsMissing === undefined) this.lookForChroot();
     const sent = isRooted ? this.rooted(request) : request;
     if (this.quotas && sent.op.writes) noteNewQuotas(this.quotas, sent);
-    const tell: Done = this.options.tree
-      ? (error, reply) => done(error && this.namingTree(error), reply as Reply)
-      : (done as Done);
+    const tell = this.options.tree ? this.withTreeNamed(done as Done) : (done as Done);
     const hear = isRooted ? this.unrooted(request, tell) : tell;
     if (this.options.route) this.options.route(sent, hear, watcher);
     else this.session.submit(sent, hear, watcher);
@@ -177,6 +175,10 @@ export class Client {
     return 'calls' in request
       ? call<unknown, unknown>(op, { calls: request.calls.map((step) => this.rooted(step)) })
       : whole;
+  }
+
+  private withTreeNamed(done: Done): Done {
+    return (error, reply) => done(error && this.namingTree(error), reply);
   }
 
   /** Wraps `done` so that it hears a failure's path, and a created one, as this client spells them. */

@@ -170,7 +170,7 @@ export class Plan {
       const { path, seen, version = seen?.version ?? ANY_VERSION, isJoined } = this.deletions[i];
       const write = { call: call(ops.delete, { path, version }), seen };
       if (isJoined) joined.push(write);
-      // A list that is pushed to reserves room for many, which doubles the memory of a large deletion.
+      // A list that is pushed to reserves room for many, which adds up in a large deletion.
       else yield joined.length > 0 ? [...joined.splice(0), write] : [write];
     }
   }

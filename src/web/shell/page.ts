@@ -32,7 +32,8 @@ const TOUCH_KEYS = {
 };
 
 const { lessons, hasClass, language: suggested } = pageSettings;
-const query = new URLSearchParams(location.search);
+const url = new URL(location.href);
+const query = url.searchParams;
 
 const isLesson = (place: string): boolean => lessons.some(({ name }) => name === place);
 
@@ -95,7 +96,7 @@ class Page {
     // A reload must find the student where they have gone since.
     if (query.has('at')) {
       query.delete('at');
-      history.replaceState(null, '', Object.assign(new URL(location.href), { search: String(query) }));
+      history.replaceState(null, '', url);
     }
     const isKnown = isLesson(place) || place === PLAYGROUND || (place === CLASS && hasClass);
     this.shell.enter(isKnown ? this.wayTo(place) : ['learn']);
